@@ -1,0 +1,1 @@
+"""What a session is made of, and how it is read and stored."""

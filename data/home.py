@@ -1,0 +1,26 @@
+"""The one folder that holds a user's database, models and caches."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+from data.errors import StoreError
+
+
+def home_folder(*parts: str) -> Path:
+    """The data folder, or one inside it, made if need be and private to its owner."""
+    chosen = os.environ.get("COUNSELSCOPE_HOME")
+    home = Path(chosen or platformdirs.user_data_dir("counselscope", False)).expanduser().absolute()
+    folder = home.joinpath(*parts)
+    try:
+        home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if home.stat().st_mode & 0o077:
+            home.chmod(0o700)
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise StoreError(
+            f"Cannot use the data folder {home}: {error.strerror}. "
+            "Set COUNSELSCOPE_HOME to a folder of your own."
+        ) from error
+    return folder

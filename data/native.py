@@ -1,0 +1,231 @@
+"""The native format: JSON Lines, one session a line. See docs/format.md."""
+
+import datetime as dt
+import json
+import math
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from data.errors import InputError
+from data.ratings import checked_rating
+from data.taxonomy import NO_RISK, RISKS, ROLES, STAGES, TOPICS, Role, find_label, labels_of
+from data.transcript import Prediction, Review, Sentence, Session, Turn
+
+FORMAT_VERSION = 1
+
+Record = dict[str, Any]
+
+
+def to_line(session: Session) -> str:
+    line = json.dumps(to_record(session), ensure_ascii=False)
+    # Valid inside JSON, but many readers of JSON Lines would cut the line there.
+    for separator in "\u2028\u2029\x85":
+        line = line.replace(separator, f"\\u{ord(separator):04x}")
+    return line
+
+
+def to_record(session: Session) -> Record:
+    model = session.models[-1] if session.models else None
+    return _present(
+        format_version=FORMAT_VERSION,
+        id=session.id,
+        title=session.title,
+        language=session.language,
+        counselor=session.counselor,
+        client=session.client,
+        date=session.date and session.date.isoformat(),
+        score=_whole(session.score),
+        score_min=_whole(session.score_min),
+        score_max=_whole(session.score_max),
+        lower_is_better=session.lower_is_better or None,
+        tags=list(session.tags) or None,
+        group=session.group,
+        invented=session.invented or None,
+        model=model,
+        turns=[
+            _present(
+                role=turn.role,
+                speaker=turn.speaker,
+                time=turn.time,
+                text=turn.text,
+                stage=turn.stage,
+                sentences=[_sentence_record(s, model) for s in turn.sentences] or None,
+            )
+            for turn in session.turns
+        ],
+    )
+
+
+def _sentence_record(sentence: Sentence, session_model: str | None) -> Record:
+    record = _present(start=sentence.start, end=sentence.end, label=sentence.label)
+    if guess := sentence.prediction:
+        record |= _present(
+            confidence=guess.confidence,
+            runner_up=guess.runner_up,
+            model_label=guess.label if sentence.review else None,
+        )
+        if guess.model != session_model:
+            record["model"] = guess.model
+    if sentence.review:
+        record |= _present(reviewer=sentence.review.by, reviewed_at=sentence.review.at)
+    if sentence.topics is not None:
+        record["topics"] = list(sentence.topics)
+    if sentence.risk is not None:
+        record["risk"] = None if sentence.risk == NO_RISK else sentence.risk
+    return record
+
+
+def _present(**fields: Any) -> Record:
+    return {key: value for key, value in fields.items() if value is not None}
+
+
+def _whole(number: float | None) -> float | None:
+    return int(number) if number is not None and number == int(number) else number
+
+
+def read_files(paths: Iterable[Path]) -> list[Session]:
+    """Strictly read native files, as for training: the first bad line refuses them all."""
+    sessions = []
+    for path in paths:
+        try:
+            lines = path.read_text(encoding="utf-8-sig").split("\n")
+        except (OSError, UnicodeError) as error:
+            raise InputError(f"Cannot read {path}. Give a native file in UTF-8.") from error
+        for number, line in enumerate(lines, 1):
+            try:
+                if line.strip():
+                    sessions.append(from_record(json.loads(line)))
+            except (ValueError, RecursionError) as error:
+                raise InputError(
+                    f"{path}, line {number} is not JSON. Run `counselscope convert` on it first."
+                ) from error
+            except InputError as error:
+                raise InputError(f"{path}, line {number}: {error}") from error
+    return sessions
+
+
+def from_record(record: Any) -> Session:
+    if not isinstance(record, dict) or not isinstance(record.get("turns"), list):
+        raise InputError('A session must be an object with a list of "turns".')
+    if (_number(record, "format_version") or FORMAT_VERSION) > FORMAT_VERSION:
+        raise InputError("This file was written by a newer CounselScope. Upgrade to read it.")
+    model = _text(record, "model")
+    turns = []
+    for number, turn in enumerate(record["turns"], 1):
+        try:
+            turns.append(_turn(turn, model))
+        except InputError as error:
+            raise InputError(f"Turn {number}: {error}") from error
+    score, low, high = checked_rating(
+        *(_number(record, key) for key in ("score", "score_min", "score_max"))
+    )
+    return Session(
+        turns=tuple(turns),
+        id=_text(record, "id"),
+        title=_text(record, "title"),
+        language=_text(record, "language"),
+        counselor=_text(record, "counselor"),
+        client=_text(record, "client"),
+        date=_date(record),
+        score=score,
+        score_min=low,
+        score_max=high,
+        lower_is_better=record.get("lower_is_better") is True,
+        tags=tuple(_clean(str(tag)) for tag in _items(record, "tags")),
+        group=_text(record, "group"),
+        invented=record.get("invented") is True,
+    )
+
+
+def _turn(record: Any, model: str | None) -> Turn:
+    if not isinstance(record, dict) or not isinstance(record.get("text"), str):
+        raise InputError('it needs a "role" and a "text".')
+    role = next((r for r in ROLES if r == str(record.get("role")).strip().lower()), None)
+    if role is None:
+        raise InputError('"role" must be "counselor" or "client".')
+    text = _clean(record["text"])
+    sentences = tuple(_sentence(s, role, model) for s in _items(record, "sentences"))
+    reached = 0
+    for sentence in sentences:
+        if not reached <= sentence.start < sentence.end <= len(text):
+            raise InputError("its sentences must lie inside its text, in order, without overlap.")
+        reached = sentence.end
+    stage = _one_of(record.get("stage"), "stage", STAGES)
+    return Turn(role, text, _text(record, "speaker"), _number(record, "time"), stage, sentences)
+
+
+def _sentence(record: Any, role: Role, model: str | None) -> Sentence:
+    if not isinstance(record, dict) or any(type(record.get(k)) is not int for k in ("start", "end")):
+        raise InputError('each sentence needs whole numbers for "start" and "end".')
+    label, model_label = _label(record, "label", role), _label(record, "model_label", role)
+    confidence = _number(record, "confidence")
+    if confidence is not None and not 0 <= confidence <= 1:
+        raise InputError('"confidence" must be between 0 and 1.')
+    prediction = review = None
+    if label and confidence is not None:
+        version = _text(record, "model") if "model" in record else model
+        runner_up = _label(record, "runner_up", role)
+        prediction = Prediction(model_label or label, confidence, version, runner_up)
+    if label and (model_label or confidence is None):
+        review = Review(label, _text(record, "reviewer"), _text(record, "reviewed_at"))
+    topics = risk = None
+    if record.get("topics") is not None:
+        topics = tuple(str(_one_of(str(t), "topics", TOPICS)) for t in _items(record, "topics"))
+    if "risk" in record:
+        risk = _one_of(record["risk"], "risk", RISKS) or NO_RISK
+    return Sentence(record["start"], record["end"], prediction, review, topics, risk)
+
+
+def _label(record: Record, key: str, role: Role) -> str | None:
+    spelling = _text(record, key)
+    label = find_label(spelling, role) if spelling else None
+    if spelling and not label:
+        raise InputError(f'a {role}\'s "{key}" must be one of {", ".join(labels_of(role))}.')
+    return label
+
+
+def _one_of(value: Any, key: str, choices: Sequence[str]) -> str | None:
+    if value is not None and value not in choices:
+        raise InputError(f'"{key}" must be one of {", ".join(choices)}.')
+    return value
+
+
+def _items(record: Record, key: str) -> list[Any]:
+    items = record.get(key) or []
+    if not isinstance(items, list):
+        raise InputError(f'"{key}" must be a list.')
+    return items
+
+
+def _text(record: Record, key: str) -> str | None:
+    value = record.get(key)
+    if isinstance(value, dict | list):
+        raise InputError(f'"{key}" must be text.')
+    return None if value in (None, "") else _clean(str(value))
+
+
+def _clean(text: str) -> str:
+    """JSON can spell half an emoji, which no file or database can hold. Lengths are kept."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def _number(record: Record, key: str) -> float | None:
+    value = record.get(key)
+    if value is None or value == "":
+        return None
+    try:
+        number = math.nan if isinstance(value, bool) else float(value)
+    except (TypeError, ValueError, OverflowError):
+        number = math.nan
+    if not math.isfinite(number):
+        raise InputError(f'"{key}" must be a number.')
+    return number
+
+
+def _date(record: Record) -> dt.date | None:
+    value = _text(record, "date")
+    try:
+        return dt.datetime.fromisoformat(value).date() if value else None
+    except ValueError as error:
+        raise InputError('"date" must be written as year-month-day, like 2026-03-02.') from error

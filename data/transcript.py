@@ -1,0 +1,95 @@
+"""A session, its turns and their sentences."""
+
+import datetime as dt
+import hashlib
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from data.taxonomy import Role
+
+
+@dataclass(frozen=True, slots=True)
+class Review:
+    """A person's label for a sentence."""
+
+    label: str
+    by: str | None = None
+    at: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Prediction:
+    """A model's label for a sentence."""
+
+    label: str
+    confidence: float
+    model: str | None = None
+    runner_up: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Sentence:
+    """A span of a turn, in code points. `topics` and `risk` are None where nobody looked."""
+
+    start: int
+    end: int
+    prediction: Prediction | None = None
+    review: Review | None = None
+    topics: tuple[str, ...] | None = None
+    risk: str | None = None
+
+    @property
+    def label(self) -> str | None:
+        """A person's label always wins over the model's."""
+        source = self.review or self.prediction
+        return source.label if source else None
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    role: Role
+    text: str
+    speaker: str | None = None
+    time: float | None = None
+    stage: str | None = None
+    sentences: tuple[Sentence, ...] = ()
+
+    def words_of(self, sentence: Sentence) -> str:
+        return self.text[sentence.start : sentence.end]
+
+
+@dataclass(frozen=True, slots=True)
+class Session:
+    turns: tuple[Turn, ...]
+    id: str | None = None
+    title: str | None = None
+    language: str | None = None
+    counselor: str | None = None
+    client: str | None = None
+    date: dt.date | None = None
+    score: float | None = None
+    score_min: float | None = None
+    score_max: float | None = None
+    lower_is_better: bool = False
+    tags: tuple[str, ...] = ()
+    group: str | None = None
+    invented: bool = False
+
+    def sentences(self) -> Iterator[tuple[Turn, Sentence]]:
+        return ((turn, sentence) for turn in self.turns for sentence in turn.sentences)
+
+    @property
+    def models(self) -> list[str]:
+        """The versions of the models behind its labels."""
+        found = (s.prediction.model for _, s in self.sentences() if s.prediction)
+        return sorted({model for model in found if model})
+
+    def fingerprint(self) -> str:
+        """The same for one conversation in any layout, whoever is taken for the counselor."""
+        floors: list[list[str]] = []
+        for index, turn in enumerate(self.turns):
+            if index == 0 or turn.role != self.turns[index - 1].role:
+                floors.append([])
+            floors[-1].extend(turn.text.split())
+        return hashlib.sha256(json.dumps(["".join(f) for f in floors]).encode()).hexdigest()

@@ -1,0 +1,1 @@
+"""The labeler: inference, training, evaluation and the shipped weights."""

@@ -1,0 +1,109 @@
+"""The network in torch: a frozen encoder, low-rank adapters, and one head on each sentence."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+import transformers
+from safetensors.torch import load_file, save_file
+from torch import Tensor, nn
+
+from models.manifest import Encoder
+from models.outputs import OUTPUT_NAMES
+from models.windows import Window
+
+
+class Adapted(nn.Module):
+    """A frozen linear layer plus a trained low-rank change (Hu et al. 2021)."""
+
+    def __init__(self, frozen: nn.Linear, rank: int) -> None:
+        super().__init__()
+        self.frozen = frozen
+        self.down = nn.Parameter(torch.randn(rank, frozen.in_features) / frozen.in_features**0.5)
+        self.up = nn.Parameter(torch.zeros(frozen.out_features, rank))
+
+    def forward(self, states: Tensor) -> Tensor:
+        flat = states.flatten(0, -2)
+        changed = self.frozen(flat).addmm_(flat @ self.down.T, self.up.T)
+        return changed.unflatten(0, states.shape[:-1])  # type: ignore[no-any-return]
+
+    def merged(self) -> nn.Linear:
+        self.frozen.weight.data = self.frozen.weight.data + self.up.data @ self.down.data
+        return self.frozen
+
+
+class Network(nn.Module):
+    centre: Tensor
+    spread: Tensor
+
+    def __init__(self, base: Path, spec: Encoder) -> None:
+        super().__init__()
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+        self.body = transformers.AutoModel.from_pretrained(
+            base,
+            num_hidden_layers=spec.layers,
+            attention_probs_dropout_prob=0.0,
+            add_pooling_layer=False,
+            dtype=torch.float32,
+            use_safetensors=True,
+            local_files_only=True,
+        ).requires_grad_(False)
+        for layer in self.body.encoder.layer[-spec.adapted_layers :]:
+            for name, module in list(layer.named_modules()):
+                if isinstance(module, nn.Linear):
+                    layer.set_submodule(name, Adapted(module, spec.rank))
+        width = self.body.config.hidden_size
+        # An encoder's outputs share a large offset, which would slow the head's learning.
+        self.register_buffer("centre", torch.zeros(width))
+        self.register_buffer("spread", torch.ones(width))
+        self.head = nn.Linear(width, len(OUTPUT_NAMES))
+        nn.init.normal_(self.head.weight, std=0.005)
+
+    def encode(self, windows: Sequence[Window]) -> Tensor:
+        """Token states, [window, token, width]. A floor sees only itself and earlier floors."""
+        length = max(len(window.ids) for window in windows)
+        ids = np.full((len(windows), length), self.body.config.pad_token_id)
+        floors = np.full(ids.shape, length)
+        for row, window in enumerate(windows):
+            ids[row, : len(window.ids)] = window.ids
+            floors[row, : len(window.ids)] = window.floors
+        device = self.centre.device
+        sees = torch.from_numpy(floors[:, None, :, None] >= floors[:, None, None, :]).to(device)
+        states: Tensor = self.body(torch.from_numpy(ids).to(device), sees).last_hidden_state
+        return states
+
+    def pool(self, states: Tensor, windows: Sequence[Window]) -> Tensor:
+        """The mean state of each sentence, window after window."""
+        places = torch.arange(states.shape[1])
+        pooled = []
+        for row, window in zip(states, windows, strict=True):
+            start, end = torch.from_numpy(window.spans).T[:, :, None]
+            shares = ((places >= start) & (places < end)) / (end - start)
+            pooled.append(shares.to(row.device) @ row.float())
+        return torch.cat(pooled)
+
+    def forward(self, windows: Sequence[Window]) -> Tensor:
+        pooled = self.pool(self.encode(windows), windows)
+        logits: Tensor = self.head((pooled - self.centre) / self.spread)
+        return logits
+
+    def trained_state(self) -> dict[str, Tensor]:
+        return {
+            name: tensor
+            for name, tensor in self.state_dict().items()
+            if not name.startswith("body.") or name.endswith((".down", ".up"))
+        }
+
+    def save(self, path: Path) -> None:
+        state = self.trained_state().items()
+        save_file({k: (v.half() if k.startswith("body.") else v).cpu() for k, v in state}, path)
+
+    def load(self, path: Path) -> None:
+        self.load_state_dict(load_file(path), strict=False)
+
+    def merge_adapters(self) -> None:
+        for name, module in list(self.body.named_modules()):
+            if isinstance(module, Adapted):
+                self.body.set_submodule(name, module.merged())

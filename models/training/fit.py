@@ -1,0 +1,145 @@
+"""The training loop. It can be stopped at any point and goes on from its last checkpoint."""
+
+import hashlib
+import random
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+from safetensors.torch import load_file, save_file
+
+from data.transcript import Session
+from models.manifest import Encoder
+from models.network import Network
+from models.training.examples import Batch, epoch_of, targets_of
+from models.training.losses import MaskedWordLoss, SentenceLoss, label_counts
+from models.windows import Packer
+
+_CHECKPOINT_SECONDS = 60
+_WARM_UP_STEPS = 30
+
+
+@dataclass(frozen=True)
+class Schedule:
+    epochs: int = 3
+    learning_rate: float = 6e-4
+    # Where the linear decay ends, as a share of the learning rate.
+    final_rate: float = 0.0
+    batch_tokens: int = 900
+    # Passes of masked-word training alone, and its weight as an auxiliary loss afterwards.
+    mlm_epochs: int = 0
+    mlm_weight: float = 0.0
+    seed: int = 0
+
+
+def fit(
+    base: Path,
+    spec: Encoder,
+    sessions: Sequence[Session],
+    schedule: Schedule,
+    *,
+    start_from: Path | None,
+    out: Path,
+    device: str,
+    report: Callable[[int, int, float], None],
+) -> None:
+    """Write trained weights to `out`. `report` is given the step, the total and the loss."""
+    torch.manual_seed(schedule.seed)
+    packer = Packer(base, spec.window, spec.context)
+    chance = random.Random(schedule.seed)
+    steps = [
+        (epoch >= schedule.mlm_epochs, step)
+        for epoch in range(schedule.mlm_epochs + schedule.epochs)
+        for step in epoch_of(sessions, packer, schedule.batch_tokens, chance)
+    ]
+    network = Network(base, spec).to(device)
+    if start_from:
+        network.load(start_from)
+    else:
+        _standardise(network, [batch for _, step in steps[:8] for batch in step])
+    trained = [p for p in network.parameters() if p.requires_grad]
+    optimiser = torch.optim.AdamW(trained, betas=(0.9, 0.98), weight_decay=0.05)
+    targets = np.concatenate([targets_of(session) for session in sessions])
+    sentence_loss = SentenceLoss(label_counts(targets), torch.device(device))
+    word_loss = None
+    if schedule.mlm_epochs or schedule.mlm_weight:
+        word_loss = MaskedWordLoss(base, packer, torch.device(device))
+    run = hashlib.sha256(repr((spec, schedule, list(sessions))).encode()).hexdigest()[:12]
+    checkpoint = out.with_suffix(f".{run}.checkpoint")
+    saved_at = time.monotonic()
+    network.train()
+    for number in range(_resume(checkpoint, network, optimiser), len(steps)):
+        supervised, batches = steps[number]
+        torch.manual_seed(schedule.seed + number)
+        decay = 1 - (1 - schedule.final_rate) * number / len(steps)
+        warm_up = min(1.0, (number + 1) / min(_WARM_UP_STEPS, len(steps) / 10))
+        optimiser.param_groups[0]["lr"] = schedule.learning_rate * decay * warm_up
+        sentences, total = sum(len(batch.targets) for batch in batches), 0.0
+        for batch in batches:
+            loss = torch.zeros((), device=device)
+            with torch.autocast("cuda" if device == "cuda" else "cpu", **_precision(device)):
+                if supervised:
+                    logits = network(batch.windows).float()
+                    loss += sentence_loss(logits, torch.from_numpy(batch.targets).to(device))
+                if word_loss and (weight := schedule.mlm_weight if supervised else 1.0):
+                    masks = np.random.default_rng([schedule.seed, number])
+                    loss += weight * len(batch.targets) * word_loss(network, batch.windows, masks)
+            (loss / sentences).backward()  # type: ignore[no-untyped-call]
+            total += loss.item() / sentences
+        torch.nn.utils.clip_grad_norm_(trained, 1.0)
+        optimiser.step()
+        optimiser.zero_grad()
+        if time.monotonic() - saved_at >= _CHECKPOINT_SECONDS:
+            _save_checkpoint(checkpoint, network, optimiser, number + 1)
+            saved_at = time.monotonic()
+        report(number + 1, len(steps), total)
+    network.save(out)
+    checkpoint.unlink(missing_ok=True)
+
+
+def _precision(device: str) -> dict[str, "bool | torch.dtype"]:
+    """bf16 only where the hardware has it: emulated, it is slower than fp32."""
+    if device == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        able = torch.cpu.get_capabilities()
+        native = device == "cpu" and bool(able.get("avx512_bf16") or able.get("amx_bf16"))
+    return {"dtype": torch.bfloat16, "enabled": native}
+
+
+@torch.no_grad()
+def _standardise(network: Network, batches: list[Batch]) -> None:
+    network.eval()
+    pooled = torch.cat([network.pool(network.encode(b.windows), b.windows) for b in batches])
+    network.centre.copy_(pooled.mean(0))
+    spread = pooled.std(0, correction=0)
+    network.spread.copy_(2 * (spread + spread.median()) + 1e-3)
+
+
+def _save_checkpoint(
+    path: Path, network: Network, optimiser: torch.optim.Optimizer, done: int
+) -> None:
+    tensors = {f"network/{name}": value for name, value in network.trained_state().items()}
+    for index, moments in optimiser.state_dict()["state"].items():
+        tensors |= {f"{index}/{name}": value for name, value in moments.items()}
+    partial = path.with_suffix(".partial")
+    save_file(tensors | {"run/done": torch.tensor(done)}, partial)
+    partial.replace(path)
+
+
+def _resume(path: Path, network: Network, optimiser: torch.optim.Optimizer) -> int:
+    """The number of steps already done."""
+    if not path.exists():
+        return 0
+    parts: dict[str, dict[str, torch.Tensor]] = {}
+    for key, value in load_file(path).items():
+        part, name = key.split("/")
+        parts.setdefault(part, {})[name] = value.clone()
+    network.load_state_dict(parts.pop("network"), strict=False)
+    done = int(parts.pop("run")["done"])
+    moments = {int(index): values for index, values in parts.items()}
+    optimiser.load_state_dict(optimiser.state_dict() | {"state": moments})
+    return done

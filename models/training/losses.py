@@ -1,0 +1,88 @@
+"""What training minimises."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import torch
+import transformers
+from torch import Tensor, nn
+from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
+
+from data.errors import ModelError
+from data.taxonomy import LABEL_IDS
+from models import outputs
+from models.network import Network
+from models.training import examples
+from models.training.examples import UNKNOWN
+from models.windows import Ints, Packer, Window
+
+# Added to the logits in training only, so that rare labels are learned (Menon et al. 2021).
+LOGIT_ADJUSTMENT = 0.3
+_COARSE_WEIGHT, _STAGE_WEIGHT, _TOPIC_WEIGHT, _RISK_WEIGHT = 0.3, 0.2, 0.5, 0.7
+_MASK_RATE = 0.15
+
+
+def label_counts(targets: Ints) -> Ints:
+    labels = targets[:, examples.LABEL]
+    return np.bincount(labels[labels != UNKNOWN], minlength=len(LABEL_IDS)) + 1
+
+
+class SentenceLoss:
+    """Summed over sentences: the label, its intention or reaction, stage, topics and risk."""
+
+    def __init__(self, counts: Ints, device: torch.device) -> None:
+        shift = np.where(outputs.ALLOWED, LOGIT_ADJUSTMENT * np.log(counts / counts.sum()), -1e4)
+        self._shift = torch.tensor(shift, dtype=torch.float32, device=device)
+        self._same_group = torch.tensor(outputs.SAME_GROUP, device=device)
+
+    def __call__(self, logits: Tensor, targets: Tensor) -> Tensor:
+        def choice(scores: Tensor, column: int) -> Tensor:
+            return cross_entropy(scores, targets[:, column], ignore_index=UNKNOWN, reduction="sum")
+
+        scores = logits[:, outputs.LABEL] + self._shift[targets[:, examples.ROLE]]
+        labels, topics = targets[:, examples.LABEL], targets[:, examples.FIRST_TOPIC :]
+        in_group = scores.log_softmax(1).masked_fill(~self._same_group[labels], -1e4).logsumexp(1)
+        topic_loss = binary_cross_entropy_with_logits(
+            logits[:, outputs.TOPIC], topics.clamp(min=0).float(), reduction="none"
+        )
+        return (
+            choice(scores, examples.LABEL)
+            - _COARSE_WEIGHT * in_group[labels != UNKNOWN].sum()
+            + _STAGE_WEIGHT * choice(logits[:, outputs.STAGE], examples.STAGE)
+            + _TOPIC_WEIGHT * topic_loss[topics != UNKNOWN].sum()
+            + _RISK_WEIGHT * choice(logits[:, outputs.RISK], examples.RISK)
+        )
+
+
+class MaskedWordLoss:
+    """The paper's masked-language-model objective, through the base's own frozen word head."""
+
+    def __init__(self, base: Path, packer: Packer, device: torch.device) -> None:
+        whole = transformers.AutoModelForMaskedLM.from_pretrained(
+            base, dtype=torch.float32, use_safetensors=True, local_files_only=True
+        )
+        head: nn.Module = whole.lm_head if hasattr(whole, "lm_head") else whole.cls
+        self._head = head.requires_grad_(False).to(device)
+        masks = (packer.tokenizer.token_to_id(token) for token in ("<mask>", "[MASK]"))
+        self._mask = next((mask for mask in masks if mask is not None), None)
+        if self._mask is None:
+            raise ModelError("This base has no mask token. Train without the --mlm options.")
+
+    def __call__(
+        self, network: Network, windows: Sequence[Window], chance: np.random.Generator
+    ) -> Tensor:
+        """The mean over the masked tokens."""
+        masked, rows, places, answers = [], [], [], []
+        for row, window in enumerate(windows):
+            words = np.concatenate([np.arange(*span) for span in window.spans])
+            hidden = chance.choice(words, max(1, round(_MASK_RATE * len(words))), replace=False)
+            ids = window.ids.copy()
+            ids[hidden] = self._mask
+            masked.append(replace(window, ids=ids))
+            rows += [row] * len(hidden)
+            places += hidden.tolist()
+            answers += window.ids[hidden].tolist()
+        guesses = self._head(network.encode(masked)[rows, places])
+        return cross_entropy(guesses.float(), torch.tensor(answers, device=guesses.device))

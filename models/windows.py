@@ -1,0 +1,119 @@
+"""Pack a conversation's sentences into windows, so that each token is encoded about once.
+
+A window's edges depend only on the text before them, and a floor attends only to itself and to
+earlier floors. So no label can depend on the answer that it was given.
+"""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from tokenizers import Tokenizer
+
+from data.language import count_han
+from data.taxonomy import CLIENT, COUNSELOR, Role
+
+Ints = NDArray[np.int64]
+Line = tuple[Role, str]
+
+_LONGEST_SENTENCE = 96
+_ROLE_WORDS = {COUNSELOR: " Doctor", CLIENT: " Client"}
+_STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
+
+
+@dataclass(frozen=True)
+class Window:
+    """`floors` numbers each token's floor. `spans` are the tokens of sentences `first` onward."""
+
+    ids: Ints
+    floors: Ints
+    spans: Ints
+    first: int
+
+
+class Packer:
+    def __init__(self, base: Path, window: int, context: int) -> None:
+        self.tokenizer = Tokenizer.from_file(str(base / "tokenizer.json"))
+        self.tokenizer.no_padding()
+        self.tokenizer.no_truncation()
+        # "<mask>" in a transcript is something that was said.
+        self.tokenizer.encode_special_tokens = True
+        self.window, self.context = window, context
+        self.start, self.separator = self.tokenizer.encode("").ids
+        self._markers = {
+            role: [self.separator, self._tokens([word])[0][0]] for role, word in _ROLE_WORDS.items()
+        }
+        # Byte-level vocabularies need the space that stands before a word; the others add it.
+        self._lead = " " if self._tokens(["a"]) != self._tokens([" a"]) else ""
+
+    def pack(self, lines: Sequence[Line], first_window: int | None = None) -> list[Window]:
+        """`first_window` shortens the first one, which lets training move every edge."""
+        tokens = self._tokens([self._lead + _normalised(text) for _, text in lines])
+        windows: list[Window] = []
+        first = 0
+        while first < len(lines):
+            size = first_window if first_window and not windows else self.window
+            windows.append(self._fill(lines, tokens, first, size))
+            first += len(windows[-1].spans)
+        return windows
+
+    def _fill(
+        self, lines: Sequence[Line], tokens: list[list[int]], first: int, size: int
+    ) -> Window:
+        ids, floors = [self.start], [0]
+        spans: list[tuple[int, int]] = []
+        speaker, floor = None, -1
+        pieces = self._left_context(tokens, first)
+        index = first - len(pieces)
+        while index < len(lines):
+            piece = tokens[index] if index >= first else pieces[first - index - 1]
+            role = lines[index][0]
+            marker = self._markers[role] if role != speaker else []
+            if spans and len(ids) + len(marker) + len(piece) > size:
+                break
+            speaker, floor = role, floor + bool(marker)
+            ids += marker + piece
+            floors += [floor] * (len(marker) + len(piece))
+            if index >= first:
+                spans.append((len(ids) - len(piece), len(ids)))
+            index += 1
+        return Window(np.array(ids), np.array(floors), np.array(spans), first)
+
+    def _left_context(self, tokens: list[list[int]], first: int) -> list[list[int]]:
+        """The ends of the sentences before `first`, nearest first."""
+        pieces: list[list[int]] = []
+        room = self.context
+        while room > 3 and len(pieces) < first:
+            pieces.append(tokens[first - len(pieces) - 1][-room:])
+            room -= len(pieces[-1])
+        return pieces
+
+    def _tokens(self, texts: list[str]) -> list[list[int]]:
+        half = _LONGEST_SENTENCE // 2
+        encoded = (self.tokenizer.encode(text, add_special_tokens=False).ids for text in texts)
+        return [
+            ids[:half] + ids[-half:] if len(ids) > _LONGEST_SENTENCE else ids or [self.separator]
+            for ids in encoded
+        ]
+
+
+def _normalised(text: str) -> str:
+    text = re.sub(r"\s+", " ", unicodedata.normalize("NFKC", text)).strip()
+    text = text.translate(_STRAIGHT_QUOTES)
+    if count_han(text):
+        text = _to_simplified().convert(text)
+    # Without a mark of some kind the encoder could not tell where a chat line ends.
+    return text + ";" if text[-1:].isalnum() else text
+
+
+@cache
+def _to_simplified() -> Any:
+    import opencc
+
+    return opencc.OpenCC("t2s")
