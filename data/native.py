@@ -4,13 +4,14 @@ import datetime as dt
 import json
 import math
 from collections.abc import Iterable, Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from data.errors import InputError
 from data.ratings import checked_rating
 from data.taxonomy import NO_RISK, RISKS, ROLES, STAGES, TOPICS, Role, find_label, labels_of
-from data.transcript import Prediction, Review, Sentence, Session, Turn
+from data.transcript import Mark, Note, Prediction, Review, Sentence, Session, Turn
 
 FORMAT_VERSION = 1
 
@@ -43,6 +44,7 @@ def to_record(session: Session) -> Record:
         group=session.group,
         invented=session.invented or None,
         model=model,
+        notes=_plain(session.notes),
         turns=[
             _present(
                 role=turn.role,
@@ -50,6 +52,7 @@ def to_record(session: Session) -> Record:
                 time=turn.time,
                 text=turn.text,
                 stage=turn.stage,
+                marks=_plain(turn.marks),
                 sentences=[_sentence_record(s, model) for s in turn.sentences] or None,
             )
             for turn in session.turns
@@ -73,7 +76,16 @@ def _sentence_record(sentence: Sentence, session_model: str | None) -> Record:
         record["topics"] = list(sentence.topics)
     if sentence.risk is not None:
         record["risk"] = None if sentence.risk == NO_RISK else sentence.risk
-    return record
+    return record | _present(
+        risk_source=sentence.risk_source,
+        earlier_reviews=_plain(sentence.earlier_reviews),
+        codings=_plain(sentence.codings),
+        marks=_plain(sentence.marks),
+    )
+
+
+def _plain(entries: Sequence[Note | Mark | Review]) -> list[Record] | None:
+    return [_present(**asdict(entry)) for entry in entries] or None
 
 
 def _present(**fields: Any) -> Record:
@@ -132,9 +144,10 @@ def from_record(record: Any) -> Session:
         score_min=low,
         score_max=high,
         lower_is_better=record.get("lower_is_better") is True,
-        tags=tuple(_clean(str(tag)) for tag in _items(record, "tags")),
+        tags=tuple(clean_text(str(tag)) for tag in _items(record, "tags")),
         group=_text(record, "group"),
         invented=record.get("invented") is True,
+        notes=tuple(_note(note, turns) for note in _objects(record, "notes")),
     )
 
 
@@ -144,7 +157,7 @@ def _turn(record: Any, model: str | None) -> Turn:
     role = next((r for r in ROLES if r == str(record.get("role")).strip().lower()), None)
     if role is None:
         raise InputError('"role" must be "counselor" or "client".')
-    text = _clean(record["text"])
+    text = clean_text(record["text"])
     sentences = tuple(_sentence(s, role, model) for s in _items(record, "sentences"))
     reached = 0
     for sentence in sentences:
@@ -152,7 +165,8 @@ def _turn(record: Any, model: str | None) -> Turn:
             raise InputError("its sentences must lie inside its text, in order, without overlap.")
         reached = sentence.end
     stage = _one_of(record.get("stage"), "stage", STAGES)
-    return Turn(role, text, _text(record, "speaker"), _number(record, "time"), stage, sentences)
+    speaker, time = _text(record, "speaker"), _number(record, "time")
+    return Turn(role, text, speaker, time, stage, sentences, _marks(record))
 
 
 def _sentence(record: Any, role: Role, model: str | None) -> Sentence:
@@ -174,7 +188,55 @@ def _sentence(record: Any, role: Role, model: str | None) -> Sentence:
         topics = tuple(str(_one_of(str(t), "topics", TOPICS)) for t in _items(record, "topics"))
     if "risk" in record:
         risk = _one_of(record["risk"], "risk", RISKS) or NO_RISK
-    return Sentence(record["start"], record["end"], prediction, review, topics, risk)
+    return Sentence(
+        record["start"],
+        record["end"],
+        prediction,
+        review,
+        topics,
+        risk,
+        _text(record, "risk_source"),
+        _reviews(record, "earlier_reviews", role),
+        _reviews(record, "codings", role),
+        _marks(record),
+    )
+
+
+def _reviews(record: Record, key: str, role: Role) -> tuple[Review, ...]:
+    return tuple(
+        Review(label, _text(entry, "by"), _text(entry, "at"))
+        for entry in _objects(record, key)
+        if (label := _label(entry, "label", role))
+    )
+
+
+def _marks(record: Record) -> tuple[Mark, ...]:
+    return tuple(
+        Mark(kind, _text(entry, "value"), _text(entry, "by"), _text(entry, "at"))
+        for entry in _objects(record, "marks")
+        if (kind := _text(entry, "kind"))
+    )
+
+
+def _note(record: Record, turns: list[Turn]) -> Note:
+    turn, start = _number(record, "turn"), _number(record, "start")
+    if turn is not None and not 0 <= turn < len(turns):
+        raise InputError('A note\'s "turn" must be the index of a turn, from 0.')
+    return Note(
+        _one_of(record.get("kind"), "kind", ("note", "instead", "goal")) or "note",
+        _text(record, "text") or "",
+        None if turn is None else int(turn),
+        None if start is None else int(start),
+        _text(record, "by"),
+        _text(record, "at"),
+        record.get("done") is True,
+    )
+
+
+def _objects(record: Record, key: str) -> list[Record]:
+    """Another tool may use the same key for something else, which is ignored like any unknown."""
+    entries = record.get(key)
+    return [e for e in entries if isinstance(e, dict)] if isinstance(entries, list) else []
 
 
 def _label(record: Record, key: str, role: Role) -> str | None:
@@ -202,10 +264,10 @@ def _text(record: Record, key: str) -> str | None:
     value = record.get(key)
     if isinstance(value, dict | list):
         raise InputError(f'"{key}" must be text.')
-    return None if value in (None, "") else _clean(str(value))
+    return None if value in (None, "") else clean_text(str(value))
 
 
-def _clean(text: str) -> str:
+def clean_text(text: str) -> str:
     """JSON can spell half an emoji, which no file or database can hold. Lengths are kept."""
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 

@@ -150,4 +150,6 @@ _BY_SPELLING = {
 
 def find_label(spelling: str, role: Role) -> str | None:
     """The id of `role`'s label, from its id, its name here or its name in the paper."""
+    if spelling in LABELS and LABELS[spelling].role == role:
+        return spelling
     return _BY_SPELLING.get((role, _squash(spelling)))

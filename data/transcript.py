@@ -6,7 +6,10 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from data.taxonomy import Role
+from data.taxonomy import NO_RISK, Role
+
+# Below this, a calibrated label is more likely wrong than right.
+UNSURE_BELOW = 0.5
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,6 +19,33 @@ class Review:
     label: str
     by: str | None = None
     at: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Mark:
+    """Something else that a person did, on the record.
+
+    For the kinds "stage", "topics", "risk" and "speaker", `value` is what stood there before.
+    For "flag" it is "acknowledged" or "dismissed".
+    """
+
+    kind: str
+    value: str | None = None
+    by: str | None = None
+    at: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    """A "note", an "instead" (what I would say) or a "goal". With no `turn`, about the session."""
+
+    kind: str
+    text: str
+    turn: int | None = None
+    start: int | None = None
+    by: str | None = None
+    at: str | None = None
+    done: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,12 +68,31 @@ class Sentence:
     review: Review | None = None
     topics: tuple[str, ...] | None = None
     risk: str | None = None
+    # "model", "phrases" or "both". None where a person or the file gave the cue.
+    risk_source: str | None = None
+    earlier_reviews: tuple[Review, ...] = ()
+    # Blind second coding, which leaves the label as it is.
+    codings: tuple[Review, ...] = ()
+    marks: tuple[Mark, ...] = ()
 
     @property
     def label(self) -> str | None:
         """A person's label always wins over the model's."""
         source = self.review or self.prediction
         return source.label if source else None
+
+    @property
+    def is_unsure(self) -> bool:
+        guess = self.prediction
+        return not self.review and guess is not None and guess.confidence < UNSURE_BELOW
+
+    @property
+    def flag(self) -> str | None:
+        """For a risk cue: "open", "acknowledged" or "dismissed"."""
+        if self.risk in (None, NO_RISK):
+            return None
+        last = next((m for m in reversed(self.marks) if m.kind in ("flag", "risk")), None)
+        return last.value if last and last.kind == "flag" else "open"
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +103,7 @@ class Turn:
     time: float | None = None
     stage: str | None = None
     sentences: tuple[Sentence, ...] = ()
+    marks: tuple[Mark, ...] = ()
 
     def words_of(self, sentence: Sentence) -> str:
         return self.text[sentence.start : sentence.end]
@@ -75,6 +125,7 @@ class Session:
     tags: tuple[str, ...] = ()
     group: str | None = None
     invented: bool = False
+    notes: tuple[Note, ...] = ()
 
     def sentences(self) -> Iterator[tuple[Turn, Sentence]]:
         return ((turn, sentence) for turn in self.turns for sentence in turn.sentences)

@@ -31,6 +31,8 @@ class Encoder:
     base_digest: str = ""
     temperature: float = 1.0
     label_bias: dict[str, float] = field(default_factory=dict)
+    risk_threshold: float = 0.3
+    topic_threshold: float = 0.4
     # The heads besides the labels' that had training data.
     heads: list[str] = field(default_factory=list)
 

@@ -1,6 +1,7 @@
 """The network in torch: a frozen encoder, low-rank adapters, and one head on each sentence."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -96,12 +97,38 @@ class Network(nn.Module):
             if not name.startswith("body.") or name.endswith((".down", ".up"))
         }
 
-    def save(self, path: Path) -> None:
-        state = self.trained_state().items()
+    def save(self, path: Path, typical: Sequence[Window]) -> None:
+        """With the range of each linear layer's input on `typical` text, for 8-bit inference."""
+        state = (self.trained_state() | self._input_ranges(typical)).items()
         save_file({k: (v.half() if k.startswith("body.") else v).cpu() for k, v in state}, path)
 
+    @torch.no_grad()
+    def _input_ranges(self, windows: Sequence[Window]) -> dict[str, Tensor]:
+        seen: dict[str, list[Tensor]] = {}
+
+        def watch(name: str, _module: nn.Module, inputs: tuple[Tensor]) -> None:
+            states = inputs[0][0].float()
+            seen.setdefault(name, []).append(torch.stack([*states.aminmax(dim=0), states.mean(0)]))
+
+        hooks = [
+            module.register_forward_pre_hook(partial(watch, f"body.{name}.range"))
+            for name, module in self.body.named_modules()
+            if name.endswith((".query", ".dense"))
+        ]
+        self.eval()
+        for window in windows:
+            self.encode([window])
+        for hook in hooks:
+            hook.remove()
+        stacked = {name: torch.stack(rows, 1) for name, rows in seen.items()}
+        return {
+            name: torch.stack([low.amin(0), high.amax(0), mean.mean(0)])
+            for name, (low, high, mean) in stacked.items()
+        }
+
     def load(self, path: Path) -> None:
-        self.load_state_dict(load_file(path), strict=False)
+        weights = load_file(path)
+        self.load_state_dict({name: weights[name] for name in self.trained_state()}, strict=False)
 
     def merge_adapters(self) -> None:
         for name, module in list(self.body.named_modules()):

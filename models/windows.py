@@ -54,7 +54,7 @@ class Packer:
 
     def pack(self, lines: Sequence[Line], first_window: int | None = None) -> list[Window]:
         """`first_window` shortens the first one, which lets training move every edge."""
-        tokens = self._tokens([self._lead + _normalised(text) for _, text in lines])
+        tokens = self._tokens([self._lead + normalised(text) for _, text in lines])
         windows: list[Window] = []
         first = 0
         while first < len(lines):
@@ -103,7 +103,7 @@ class Packer:
         ]
 
 
-def _normalised(text: str) -> str:
+def normalised(text: str) -> str:
     text = re.sub(r"\s+", " ", unicodedata.normalize("NFKC", text)).strip()
     text = text.translate(_STRAIGHT_QUOTES)
     if count_han(text):

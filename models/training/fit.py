@@ -96,7 +96,7 @@ def fit(
             _save_checkpoint(checkpoint, network, optimiser, number + 1)
             saved_at = time.monotonic()
         report(number + 1, len(steps), total)
-    network.save(out)
+    network.save(out, [w for _, step in steps[-6:] for batch in step for w in batch.windows])
     checkpoint.unlink(missing_ok=True)
 
 

@@ -1,0 +1,1 @@
+"""Transcripts as other tools save them: bytes, then lines, cues or rows, then who said what."""

@@ -1,0 +1,187 @@
+"""Read rows of speech: CSV, TSV, Excel and Word tables, with one session or many."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+
+from data.errors import InputError
+from data.i18n import t
+from data.readers import times
+from data.readers.columns import Rows, Table, find_table, session_details
+from data.readers.draft import (
+    BEFORE_SPEECH,
+    NO_WORDS,
+    NOT_SPEECH,
+    AmbiguousDate,
+    DateOrder,
+    Draft,
+    Found,
+    Options,
+    SetAside,
+    UnknownColumns,
+    Utterance,
+)
+from data.readers.layouts import STAGE_DIRECTION
+from data.readers.speakers import role_named, tidy_names
+
+Numbered = list[tuple[int, list[str]]]
+
+
+def find_speech(rows: Rows, options: Options) -> Table | None:
+    """Known headings first; else a column of role words beside the wordiest one."""
+    if table := find_table(rows, options, {"speaker", "text"}):
+        return table
+    table = find_table(rows, options, {"counselor", "client"})
+    if table and "text" not in table.columns and _is_side_by_side(table):
+        return _stacked(table)
+    return _by_content(rows) or find_table(rows, options, {"text", "time"})
+
+
+def unknown_columns(rows: Rows) -> UnknownColumns:
+    widest = max(rows[:30], key=lambda row: sum(bool(cell.strip()) for cell in row), default=[])
+    error = UnknownColumns(
+        "It is not clear which column holds the speaker and which the words. Choose them "
+        "(--column speaker=NAME --column text=NAME), or head them Speaker and Text. "
+        "A sheet of ratings is added with `counselscope ratings`, or on the Sessions page."
+    )
+    error.headings = tuple(cell.strip() for cell in widest if cell.strip())
+    return error
+
+
+def read_table(table: Table, options: Options) -> Iterator[Found]:
+    order = table.date_order(options)
+    sessions = _by_session(table)
+    uses = Counter(key[-1] for key in sessions)
+    for key, rows in sessions.items():
+        try:
+            draft = _draft(table, rows, order)
+        except AmbiguousDate:
+            raise
+        except InputError as error:
+            yield InputError("Row {row}: {cause}", row=rows[0][0], cause=error)
+            continue
+        # An id that several clients share, like "3" for the third session, is no id.
+        if uses[key[-1]] == 1 and key[-1]:
+            draft.details["id"] = key[-1]
+        if key == next(iter(sessions)):
+            above = ((n, " ".join(row).strip()) for n, row in enumerate(table.above, 1))
+            draft.set_aside[:0] = [SetAside(n, text, BEFORE_SPEECH) for n, text in above if text]
+        yield draft
+
+
+def _by_session(table: Table) -> dict[tuple[str, ...], Numbered]:
+    """An empty cell repeats the one above it, as a merged cell does."""
+    rows = [(table.line_of(i), row) for i, row in enumerate(table.rows) if "".join(row).strip()]
+    row_ids = Counter(table.cell(row, "row_id") for _, row in rows)
+    del row_ids[""]
+    is_session_id = 0 < len(row_ids) <= len(rows) / 4
+    id_column = "row_id" if "id" not in table.columns and is_session_id else "id"
+    has_id = id_column in table.columns
+    dated = not has_id and not re.search(times.CLOCK, table.cell(rows[0][1], "date") if rows else "")
+    parts = ["client", "date" if dated else "", id_column]
+    sessions: dict[tuple[str, ...], Numbered] = {}
+    key = ("", "", "")
+    for number, row in rows:
+        if [cell.strip() for cell in row] == table.headings:
+            continue
+        stated = tuple(table.cell(row, part) for part in parts)
+        is_new = has_id and stated[-1] not in ("", key[-1])
+        key = stated if is_new else tuple(new or old for new, old in zip(stated, key, strict=True))
+        sessions.setdefault(key, []).append((number, row))
+    return sessions
+
+
+def _draft(table: Table, rows: Numbered, order: DateOrder | None) -> Draft:
+    draft = Draft("Table", details=session_details(table, [row for _, row in rows], order))
+    spelling = tidy_names([table.cell(row, "speaker").rstrip(":：") for _, row in rows])
+    seen: set[tuple[str, str]] = set()
+    stamps, speaker = [], None
+    for number, row in rows:
+        # AnnoMI repeats an utterance once for each of its annotators.
+        identity = (table.cell(row, "utterance_id") or str(-number), table.cell(row, "text"))
+        if identity in seen:
+            continue
+        seen.add(identity)
+        text = _words(table, row, number, draft)
+        named = spelling[table.cell(row, "speaker").rstrip(":：")]
+        speaker = named or speaker
+        # In WeChat's export, 1 is a text message.
+        is_media = "is_sender" in table.columns and table.cell(row, "kind") not in ("", "1")
+        if not text or is_media or (not named and STAGE_DIRECTION.fullmatch(text)):
+            reason = NOT_SPEECH if text else NO_WORDS
+            draft.set_aside.append(SetAside(number, text or " ".join(row).strip(), reason))
+            continue
+        labels = (table.cell(row, column) for column in ("label", "strategy", "behavior"))
+        draft.utterances.append(Utterance(speaker, text, label=next(filter(None, labels), None)))
+        stamps.append(table.cell(row, "time"))
+    for utterance, time in zip(draft.utterances, _seconds(stamps, table, order), strict=True):
+        utterance.time = time
+    return draft
+
+
+def _words(table: Table, row: list[str], number: int, draft: Draft) -> str:
+    text = table.cell(row, "text")
+    spill = [cell for cell in row[len(table.headings) :] if cell.strip()]
+    if spill and table.columns["text"] == len(table.headings) - 1:
+        # Commas that were typed without quotation marks around the cell.
+        return ", ".join([text, *spill])
+    if spill:
+        draft.warnings.append(t("Row {row} has more cells than there are headings. Check its words.", row=number))
+    # Our own CSV guards a cell that a spreadsheet would run.
+    return text[1:] if re.match("'[=+@-]", text) else text
+
+
+def _seconds(stamps: list[str], table: Table, order: DateOrder | None) -> list[float | None]:
+    numbers = [times.parse_number(stamp) for stamp in stamps]
+    known = [number for number in numbers if number is not None]
+    if known:
+        if min(known) > 1e9:
+            return times.since_first(n and n / (1000 if n > 1e12 else 1) for n in numbers)
+        # Whisper counts milliseconds. Nobody takes five minutes over each row.
+        in_ms = max(known) - min(known) > 300 * len(known)
+        return [n and n / 1000 for n in numbers] if in_ms else numbers
+    if not any(re.match(times.DATE, stamp) for stamp in stamps):
+        clock = [times.seconds_in(stamp) for stamp in stamps]
+        first = next((time for time in clock if time is not None), 0)
+        return times.since_first(clock) if first > 4 * 3600 else clock
+    moments = []
+    for stamp in stamps:
+        day, time = times.readings_of(stamp), times.seconds_in(re.sub(times.DATE, "", stamp), wall_clock=True)
+        date = day.get(order or "dmy") or next(iter(day.values()), None)
+        moments.append(date.toordinal() * 86_400 + time if date and time is not None else None)
+    return times.since_first(moments)
+
+
+def _is_side_by_side(table: Table) -> bool:
+    cells = [table.cell(row, "counselor") for row in table.rows[:200]]
+    filled = [cell for cell in cells if cell]
+    return len(set(filled)) > 0.6 * len(filled) > 0 and "score" not in table.columns
+
+
+def _stacked(table: Table) -> Table:
+    """A column of words for each speaker becomes one row for each turn."""
+    sides = sorted(("counselor", "client"), key=table.columns.__getitem__)
+    rows = [[side, table.cell(row, side)] for row in table.rows for side in sides if table.cell(row, side)]
+    return replace(table, headings=["", ""], columns={"speaker": 0, "text": 1}, rows=rows)
+
+
+def _by_content(rows: Rows) -> Table | None:
+    filled = [row for row in rows[:200] if sum(bool(cell.strip()) for cell in row) > 1]
+    width = max(map(len, filled), default=0)
+    cells = [[row[i].strip() if i < len(row) else "" for row in filled] for i in range(min(width, 60))]
+    for speaker, names in enumerate(cells):
+        is_role = [bool(role_named(name.rstrip(":："))) for name in names]
+        if len(filled) < 2 or sum(is_role) < max(2, 0.8 * (len(filled) - 1)):
+            continue
+        lengths = sorted((sum(map(len, c)), i) for i, c in enumerate(cells) if i != speaker)
+        # With two wordy columns, either could be the notes.
+        if len(lengths) > 1 and lengths[-2][0] > lengths[-1][0] / 2:
+            return None
+        start = rows.index(filled[is_role.index(True)])
+        columns = {"speaker": speaker, "text": lengths[-1][1]}
+        if headed := (find_table(rows[max(start - 1, 0) :], Options(), set()) if start else None):
+            others = {k: i for k, i in headed.columns.items() if i not in columns.values()}
+            return replace(headed, columns=others | columns, above=rows[: start - 1])
+        return Table([""] * (min(map(len, filled))), columns, rows, [])
+    return None

@@ -1,0 +1,82 @@
+"""Run the network on a CPU in 8 bits, with ONNX Runtime and without torch."""
+
+import hashlib
+import os
+import threading
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+
+import numpy as np
+import onnxruntime
+
+from data.home import home_folder
+from models import int8_graph
+from models.base_weights import MergedWeights
+from models.devices import usable_cores
+from models.manifest import Encoder
+from models.outputs import Floats
+from models.windows import Window
+
+onnxruntime.disable_telemetry_events()
+
+
+class Int8Engine:
+    """Each core takes a whole window, which beats sharing every small product between cores."""
+
+    description = "CPU (int8)"
+
+    def __init__(self, base: Path, spec: Encoder, weights: Path) -> None:
+        self._weights = MergedWeights(base, weights)
+        self._positions = self._weights.positions()
+        self._session = _session(_compiled(self._weights, spec))
+        self._head = self._weights.trained("head.weight").T / self._weights.trained("spread")[:, None]
+        self._bias = self._weights.trained("head.bias") - self._weights.trained("centre") @ self._head
+        cores = min(usable_cores(), 8)
+        self._pool = ThreadPoolExecutor(cores, "labeler")
+        self.batch_size = 6 * cores
+
+    def run(self, windows: Sequence[Window]) -> Floats:
+        return np.concatenate(list(self._pool.map(self._logits, windows)))
+
+    def _logits(self, window: Window) -> Floats:
+        embedded = self._weights.words(window.ids) + self._positions[: len(window.ids)]
+        mask = np.where(window.floors[:, None] >= window.floors, np.float32(0), np.float32(-1e4))
+        [[states]] = self._session.run(None, {"embedded": embedded[None], "mask": mask[None, None]})
+        pooled = np.stack([states[start:end].mean(0) for start, end in window.spans])
+        # Not `@`: numpy's own threads would fight the pool for the cores.
+        return np.asarray(np.einsum("sw,wo->so", pooled, self._head) + self._bias)
+
+
+def _session(graph: bytes) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 3
+    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+
+
+def _largest_safe_weight() -> int:
+    """Without VNNI, x86 adds pairs of products in 16 bits, so weights must stay within 7."""
+    [product] = _session(int8_graph.probe_graph()).run(None, {"x": np.full((8, 64), 255, np.uint8)})
+    return 127 if product[0, 0] == 64 * 255 * 127 else 63
+
+
+def _compiled(weights: MergedWeights, spec: Encoder) -> bytes:
+    """Kept between runs, under its own checksum, so that a damaged copy is made anew."""
+    largest = _largest_safe_weight()
+    recipe = Path(int8_graph.__file__).read_bytes() + f"{spec.sha256}{spec.layers}{largest}".encode()
+    name, folder = hashlib.sha256(recipe).hexdigest()[:16], home_folder("cache")
+    for path in folder.glob(f"{name}-*.onnx"):
+        graph = path.read_bytes()
+        if path.stem.endswith(hashlib.sha256(graph).hexdigest()[:16]):
+            return graph
+    graph = int8_graph.encoder_graph(weights, spec.layers, largest)
+    partial = folder / f"{name}.{os.getpid()}.{threading.get_ident()}.partial"
+    try:
+        partial.write_bytes(graph)
+        partial.replace(folder / f"{name}-{hashlib.sha256(graph).hexdigest()[:16]}.onnx")
+    except OSError:
+        partial.unlink(missing_ok=True)  # A full disk costs only the next start's time.
+    return graph
