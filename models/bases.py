@@ -11,6 +11,7 @@ from safetensors import SafetensorError, safe_open
 
 from data.errors import ModelError
 from data.i18n import t
+from models.manifest import Encoder
 
 # Given what is being done and the share of it that is finished.
 Progress = Callable[[str, float], None]
@@ -87,6 +88,15 @@ def _bar(doing: str, progress: Progress) -> Any:
                 progress(doing, min(self.n / self.total, 1.0))
 
     return Bar
+
+
+def check_base(base: Path, spec: Encoder) -> None:
+    if base_digest(base) != spec.base_digest:
+        raise ModelError(
+            "The encoder in {folder} is not the {name} that this model was trained on. Supply that one.",
+            folder=base,
+            name=spec.base,
+        )
 
 
 def base_digest(base: Path) -> str:

@@ -14,7 +14,7 @@ from data.i18n import t
 from data.language import language_of
 from data.transcript import Session
 from models.annotation import annotate
-from models.bases import Progress, base_digest, fetch_base, find_base, quietly
+from models.bases import Progress, check_base, fetch_base, find_base, quietly
 from models.devices import best_device
 from models.manifest import Encoder, Manifest, load_manifest
 from models.outputs import OUTPUT_NAMES, Floats
@@ -105,12 +105,7 @@ class Labeler:
             for other in self.manifest.encoders.values():
                 with suppress(ModelError):
                     fetch_base(other.base, other.revision, progress)
-        if base_digest(base) != spec.base_digest:
-            raise ModelError(
-                "The encoder in {folder} is not the {name} that this model was trained on. Supply that one.",
-                folder=base,
-                name=spec.base,
-            )
+        check_base(base, spec)
         progress(t("Loading the model"), 0.0)
         try:
             return _Loaded(Packer(base, spec.window, spec.context), self._engine(base, spec))

@@ -63,7 +63,7 @@ def fit(
     trained = [p for p in network.parameters() if p.requires_grad]
     optimiser = torch.optim.AdamW(trained, betas=(0.9, 0.98), weight_decay=0.05)
     targets = np.concatenate([targets_of(session) for session in sessions])
-    sentence_loss = SentenceLoss(label_counts(targets), torch.device(device))
+    sentence_loss = SentenceLoss(label_counts(targets), spec.label_bias, torch.device(device))
     word_loss = None
     if schedule.mlm_epochs or schedule.mlm_weight:
         word_loss = MaskedWordLoss(base, packer, torch.device(device))

@@ -32,8 +32,12 @@ def label_counts(targets: Ints) -> Ints:
 class SentenceLoss:
     """Summed over sentences: the label, its intention or reaction, stage, topics and risk."""
 
-    def __init__(self, counts: Ints, device: torch.device) -> None:
-        shift = np.where(outputs.ALLOWED, LOGIT_ADJUSTMENT * np.log(counts / counts.sum()), -1e4)
+    def __init__(self, counts: Ints, label_bias: dict[str, float], device: torch.device) -> None:
+        """A calibrated model goes on learning with the bias that its logits will be read with."""
+        adjustment = LOGIT_ADJUSTMENT * np.log(counts / counts.sum())
+        if label_bias:
+            adjustment = np.array([label_bias.get(label, 0) for label in LABEL_IDS])
+        shift = np.where(outputs.ALLOWED, adjustment, -1e4)
         self._shift = torch.tensor(shift, dtype=torch.float32, device=device)
         self._same_group = torch.tensor(outputs.SAME_GROUP, device=device)
 

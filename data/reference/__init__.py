@@ -1,0 +1,1 @@
+"""The published figures that results are shown against."""

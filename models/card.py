@@ -1,0 +1,171 @@
+"""The model card: an evaluation as Markdown, for the docs, the Model page and the terminal."""
+
+import json
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from data.i18n import later, t
+from data.language import MEASURED
+from data.reference.paper import MACRO_F1
+from data.taxonomy import NAME_OF
+from models.manifest import Manifest
+
+EVALUATION = "evaluation.json"
+HEADLINES = {
+    "intention": later("Intention"),
+    "strategy": later("Strategy"),
+    "reaction": later("Reaction"),
+    "behavior": later("Behavior (nine)"),
+    "negative": later("Negative reaction"),
+}
+
+Evaluation = dict[str, Any]
+
+
+def saved_evaluation(manifest: Manifest) -> Evaluation | None:
+    """Only one that was measured on exactly these weights."""
+    try:
+        evaluation: Evaluation = json.loads((manifest.folder / EVALUATION).read_bytes())
+        return evaluation if evaluation["model"] == manifest.version else None
+    except (OSError, ValueError, KeyError, TypeError):
+        return None
+
+
+def set_title(scores: Evaluation) -> str:
+    return f"{_plain(t(scores['name']))}, {t(MEASURED.get(scores['language'], 'other'))}"
+
+
+def model_card(evaluation: Evaluation) -> str:
+    parts = [f"# Model card: {evaluation['model']}", "Written by `counselscope evaluate`."]
+    for title, body in card_sections(evaluation).items():
+        parts += [f"## {title}", body]
+    parts.append("## Each label")
+    for scores in evaluation["sets"]:
+        if "labels" in scores:
+            parts += [f"### {set_title(scores)}", label_table(scores), _confusion(scores)]
+    return "\n\n".join(parts) + "\n"
+
+
+def card_sections(evaluation: Evaluation) -> dict[str, str]:
+    sets = evaluation["sets"]
+    sections = {
+        t("How often is it right?"): "\n\n".join(
+            [
+                t(
+                    "Macro-F1 over the labels that occur, from 0 to 1, on conversations that it was not trained "
+                    "on. The paper's figures come from its own private test set, so they are a yardstick and "
+                    "not a like-for-like comparison."
+                ),
+                _table(
+                    [t("Test set"), t("Sentences"), *map(t, HEADLINES.values())],
+                    [[set_title(s), f"{s['sentences']:,}", *(s.get(key) for key in HEADLINES)] for s in sets]
+                    + [[t("The paper, on its own data"), "", *(MACRO_F1[key] for key in HEADLINES)]],
+                ),
+            ]
+        ),
+        t("Can its confidence be trusted?"): _table(
+            [t("Test set"), t("Calibration error"), t("Marked unsure"), t("Right when unsure"), t("Right otherwise"), t("Negative share: model"), t("Negative share: test labels")],
+            [
+                [set_title(s), *(s.get(key) for key in ("calibration_error", "unsure_share", "accuracy_when_unsure", "accuracy_when_sure", "predicted_negative_share", "true_negative_share"))]
+                for s in sets
+            ],
+        ),
+    }
+    if "annomi" in evaluation:
+        sections[t("Does it agree with people?")] = _people(evaluation)
+    sections[t("Stages, symptom topics and risk cues")] = _further_heads(evaluation)
+    sections[t("What was it trained and tested on?")] = _provenance(evaluation)
+    return sections
+
+
+def label_table(scores: Evaluation) -> str:
+    return _table(
+        [t("Label"), t("Precision"), t("Recall"), "F1", t("Test sentences")],
+        [
+            [t(NAME_OF[label]), row.get("precision"), row.get("recall"), row.get("f1"), row["support"]]
+            for label, row in scores["labels"].items()
+        ],
+    )
+
+
+def comparison(new: Evaluation, current: Evaluation) -> str:
+    rows = [
+        [set_title(scores), name, scores["sentences"], scores.get("accuracy"), *(scores.get(key) for key in HEADLINES)]
+        for pair in zip(new["sets"], current["sets"], strict=True)
+        for name, scores in zip(("new", "current"), pair, strict=True)
+    ]
+    return _table(["Test set", "Model", "Sentences", "Accuracy", *HEADLINES.values()], rows)
+
+
+def _people(evaluation: Evaluation) -> str:
+    annomi = evaluation["annomi"]
+    rows = [
+        [t("Finds the turns that AnnoMI's experts call reflections (F1)"), annomi["reflection_f1"], t("{n:,} turns", n=annomi["counselor_turns"])],
+        [
+            t("Tells AnnoMI's low-quality sessions by negative plus confrontation share (AUC)"),
+            annomi["quality_auc"],
+            t("{n} sessions, {low} of them low", n=annomi["sessions"], low=annomi["low_quality_sessions"]),
+        ],
+    ]
+    rows += [
+        [t("Negative share against KokoroChat clients' own ratings, {language} (r)", language=t(MEASURED.get(language, "other"))), found["r"], t("{n:,} sessions", n=found["sessions"])]
+        for language, found in evaluation["ratings"].items()
+    ]
+    return _table([t("Check"), t("Result"), t("Measured on")], rows)
+
+
+def _further_heads(evaluation: Evaluation) -> str:
+    rows = [[set_title(s), s.get("stage"), s.get("topics")] for s in evaluation["sets"]]
+    parts = [_table([t("Test set"), t("Stage, macro-F1"), t("Topics, micro-F1")], rows)]
+    if "cues" in evaluation:
+        parts += [
+            _table(
+                [t("Test set"), t("Suicide and self-harm cues found"), t("By the model alone"), t("False alarms"), t("Texts with, without a cue")],
+                [[set_title(c), c["recall"], c["recall_model_alone"], c["false_alarms"], f"{c['with_cue']}, {c['without_cue']}"] for c in evaluation["cues"]],
+            ),
+            t(
+                "In the held-out AnnoMI sessions it raised {rate:.2f} flags a session. Some cues are missed: "
+                "no flag is never an assessment.",
+                rate=evaluation["annomi"]["risk_flags_per_session"],
+            ),
+        ]
+    return "\n\n".join(parts)
+
+
+def _provenance(evaluation: Evaluation) -> str:
+    bases = ", ".join(_plain(base) for base in evaluation["encoders"].values())
+    parts = [t("Encoders: {bases}. Measured on: {device}.", bases=bases, device=evaluation["device"]), _plain(t(evaluation["trained_on"]))]
+    if "annomi" in evaluation:
+        parts.append(
+            t(
+                "The test sentences are model-labelled too; no clinician has checked them. KokoroChat is typed "
+                "role-play by trained counselors, machine-translated from Japanese; low-rated sessions are "
+                "over-sampled in its test set, and a few calibration settings were chosen on other "
+                "conversations of it. AnnoMI is spoken motivational interviewing. Its expert codes, "
+                "KokoroChat's ratings and PsySUICIDE's risk labels are people's own. Accuracy on real "
+                "clinical sessions, on native Chinese conversation and in any other language is not measured."
+            )
+        )
+    return "\n\n".join(parts)
+
+
+def _confusion(scores: Evaluation) -> str:
+    names = [NAME_OF[label] for label in scores["labels"]]
+    numbers = range(1, len(names) + 1)
+    rows = [[f"{n} {name}", *(count or "" for count in row)] for n, name, row in zip(numbers, names, scores["confusion"], strict=True)]
+    table = _table(["Test label, by the model's", *map(str, numbers)], rows)
+    return f"<details><summary>Confusion matrix</summary>\n\n{table}\n\n</details>"
+
+
+def _table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    def cell(value: object) -> str:
+        return t("not measured") if value is None else f"{value:.3f}" if isinstance(value, float) else str(value)
+
+    lines = [headings, ["---"] * len(headings), *([cell(value) for value in row] for row in rows)]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def _plain(text: str) -> str:
+    """A model folder can come from anyone, so its words must not become links or pictures."""
+    return re.sub(r"[\[\]<>|`]", "", text)

@@ -1,0 +1,1 @@
+"""Measuring a labeler, and writing its model card."""

@@ -1,0 +1,72 @@
+"""Everything that the model card reports, measured on the project's own test sets."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from data import native
+from data.errors import InputError
+from data.language import MEASURED
+from data.transcript import Session
+from models.bases import Progress
+from models.evaluation.people import against_annomi, against_ratings
+from models.evaluation.scores import Pair, Scores, by_language, cue_scores, predict, score
+from models.labeler import Labeler
+from models.training.corpus import load_corpus, public_file
+
+
+def evaluate_sessions(labeler: Labeler, sessions: Sequence[Session], name: str, progress: Progress) -> Scores:
+    if not any(sentence.label for session in sessions for _, sentence in session.sentences()):
+        raise InputError("These sessions have no labelled sentences to score against.")
+    return _record(labeler, _sets(name, predict(labeler, sessions, progress)))
+
+
+def evaluate_suite(
+    labeler: Labeler, corpus: Path, public: Path, rated: Sequence[Session], progress: Progress
+) -> Scores:
+    """`rated` sessions carry their client's rating. Those already labelled by this model are reused."""
+
+    def predicted(name: str) -> list[Pair]:
+        return predict(labeler, load_corpus(corpus, name, public), lambda _, share: progress(name, share))
+
+    annomi = predicted("labels/annomi-test")
+    sets = _sets("KokoroChat", predicted("labels/kokorochat-test")) + _sets("AnnoMI", annomi)
+    version = [labeler.manifest.version]
+    labelled = [(s, s) for s in rated if s.models == version]
+    fresh = predict(labeler, [s for s in rated if s.models != version], progress)
+    labelled += [(gold, replace(guess, score=gold.score)) for gold, guess in fresh]
+    cues = [("PsySUICIDE", "zh", "psysuicide-test")]
+    cues += [("Model-written excerpts", language, f"test/cues-{language}") for language in MEASURED]
+    return _record(labeler, sets) | {
+        "annomi": against_annomi(annomi, public_file(public, "annomi", "AnnoMI-full.csv")),
+        "ratings": {
+            language: against_ratings([guess for _, guess in pairs])
+            for language, pairs in by_language(labelled).items()
+        },
+        "cues": [{"name": name, "language": language} | cue_scores(predicted(file)) for name, language, file in cues],
+    }
+
+
+def rated_kokorochat(public: Path) -> list[Session]:
+    return native.read_files(public_file(public, "kokorochat", f"scored-{x}.jsonl") for x in MEASURED)
+
+
+def _sets(name: str, pairs: Sequence[Pair]) -> list[Scores]:
+    return [{"name": name, "language": language} | score(group) for language, group in by_language(pairs).items()]
+
+
+def _record(labeler: Labeler, sets: list[Scores]) -> Scores:
+    manifest = labeler.manifest
+    return {
+        "model": manifest.version,
+        "device": labeler.device,
+        "trained_on": manifest.trained_on,
+        "encoders": {key: spec.base for key, spec in manifest.encoders.items()},
+        "sets": sets,
+    }
+
+
+def to_json(evaluation: Scores) -> str:
+    rounded = json.loads(json.dumps(evaluation), parse_float=lambda text: round(float(text), 4))
+    return json.dumps(rounded, ensure_ascii=False)
