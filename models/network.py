@@ -25,8 +25,8 @@ class Adapted(nn.Module):
         self.up = nn.Parameter(torch.zeros(frozen.out_features, rank))
 
     def forward(self, states: Tensor) -> Tensor:
-        flat = states.flatten(0, -2)
-        changed = self.frozen(flat).addmm_(flat @ self.down.T, self.up.T)
+        flat = states.flatten(0, -2).to(self.frozen.weight.dtype)
+        changed = torch.addmm(self.frozen(flat), flat @ self.down.T, self.up.T)
         return changed.unflatten(0, states.shape[:-1])  # type: ignore[no-any-return]
 
     def merged(self) -> nn.Linear:

@@ -60,8 +60,9 @@ def fit(
         network.load(start_from)
     else:
         _standardise(network, [batch for _, step in steps[:8] for batch in step])
+    mixed_precision = _mixed_precision(network, device)
     trained = [p for p in network.parameters() if p.requires_grad]
-    optimiser = torch.optim.AdamW(trained, betas=(0.9, 0.98), weight_decay=0.05)
+    optimiser = torch.optim.AdamW(trained, betas=(0.9, 0.98), weight_decay=0.05, fused=True)
     targets = np.concatenate([targets_of(session) for session in sessions])
     sentence_loss = SentenceLoss(label_counts(targets), spec.label_bias, torch.device(device))
     word_loss = None
@@ -80,7 +81,7 @@ def fit(
         sentences, total = sum(len(batch.targets) for batch in batches), 0.0
         for batch in batches:
             loss = torch.zeros((), device=device)
-            with torch.autocast("cuda" if device == "cuda" else "cpu", **_precision(device)):
+            with mixed_precision:
                 if supervised:
                     logits = network(batch.windows).float()
                     loss += sentence_loss(logits, torch.from_numpy(batch.targets).to(device))
@@ -96,18 +97,22 @@ def fit(
             _save_checkpoint(checkpoint, network, optimiser, number + 1)
             saved_at = time.monotonic()
         report(number + 1, len(steps), total)
-    network.save(out, [w for _, step in steps[-6:] for batch in step for w in batch.windows])
+    with mixed_precision:
+        network.save(out, [w for _, step in steps[-6:] for batch in step for w in batch.windows])
     checkpoint.unlink(missing_ok=True)
 
 
-def _precision(device: str) -> dict[str, "bool | torch.dtype"]:
+def _mixed_precision(network: Network, device: str) -> torch.autocast:
     """bf16 only where the hardware has it: emulated, it is slower than fp32."""
     if device == "cuda":
         native = torch.cuda.is_bf16_supported(including_emulation=False)
     else:
         able = torch.cpu.get_capabilities()
         native = device == "cpu" and bool(able.get("avx512_bf16") or able.get("amx_bf16"))
-    return {"dtype": torch.bfloat16, "enabled": native}
+    for module in network.body.modules():
+        if native and isinstance(module, torch.nn.Linear):
+            module.bfloat16()  # Autocast would convert a frozen weight again on every call.
+    return torch.autocast("cuda" if device == "cuda" else "cpu", torch.bfloat16, enabled=native)
 
 
 @torch.no_grad()
