@@ -1,6 +1,7 @@
 """The one folder that holds a user's database, models and caches."""
 
 import os
+import tempfile
 from pathlib import Path
 
 import platformdirs
@@ -20,7 +21,22 @@ def home_folder(*parts: str) -> Path:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
         raise StoreError(
-            f"Cannot use the data folder {home}: {error.strerror}. "
-            "Set COUNSELSCOPE_HOME to a folder of your own."
+            "Cannot use the data folder {home}: {cause}. Set COUNSELSCOPE_HOME to a folder of your own.",
+            home=home,
+            cause=error.strerror,
         ) from error
     return folder
+
+
+def write_privately(path: Path, content: bytes) -> None:
+    """Readable by its owner alone, and never left half written."""
+    if path.exists() and not path.is_file():
+        path.write_bytes(content)
+        return
+    handle, partial = tempfile.mkstemp(dir=path.parent, prefix=".partial-")
+    try:
+        with os.fdopen(handle, "wb") as file:
+            file.write(content)
+        os.replace(partial, path)
+    finally:
+        Path(partial).unlink(missing_ok=True)

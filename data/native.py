@@ -78,6 +78,7 @@ def _sentence_record(sentence: Sentence, session_model: str | None) -> Record:
         record["risk"] = None if sentence.risk == NO_RISK else sentence.risk
     return record | _present(
         risk_source=sentence.risk_source,
+        denied=sentence.denied,
         earlier_reviews=_plain(sentence.earlier_reviews),
         codings=_plain(sentence.codings),
         marks=_plain(sentence.marks),
@@ -170,7 +171,9 @@ def _turn(record: Any, model: str | None) -> Turn:
 
 
 def _sentence(record: Any, role: Role, model: str | None) -> Sentence:
-    if not isinstance(record, dict) or any(type(record.get(k)) is not int for k in ("start", "end")):
+    if not isinstance(record, dict) or any(
+        type(record.get(k)) is not int for k in ("start", "end")
+    ):
         raise InputError('each sentence needs whole numbers for "start" and "end".')
     label, model_label = _label(record, "label", role), _label(record, "model_label", role)
     confidence = _number(record, "confidence")
@@ -196,6 +199,7 @@ def _sentence(record: Any, role: Role, model: str | None) -> Sentence:
         topics,
         risk,
         _text(record, "risk_source"),
+        record["denied"] if isinstance(record.get("denied"), bool) else None,
         _reviews(record, "earlier_reviews", role),
         _reviews(record, "codings", role),
         _marks(record),

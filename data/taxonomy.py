@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass
 from typing import Final, Literal
 
+from data.i18n import interface_language, later, t
+
 Role = Literal["counselor", "client"]
 COUNSELOR: Final = "counselor"
 CLIENT: Final = "client"
@@ -108,7 +110,6 @@ NEGATIVE = labels_of(CLIENT, "negative")
 INTENTIONS = ["supporting", "challenging", "other"]
 REACTIONS = ["positive", "negative", "other"]
 GROUP_OF = {x.id: x.group for x in LABELS.values()}
-NAME_OF = {x.id: x.name for x in LABELS.values()}
 
 STAGES = ["opening", "exploration", "insight", "action", "closing"]
 TOPICS = [
@@ -121,6 +122,80 @@ RISKS = [
 ]  # fmt: skip
 # A sentence that was checked and holds no cue. One that was never checked has risk None.
 NO_RISK = "none"
+# The behaviors by which a client goes deeper.
+DEEPER = ["extending", "reformulating"]
+QUESTIONS = ["inquiring_subjective", "inquiring_objective"]
+REFLECTIONS = ["restatement", "reflection_of_feelings"]
+
+# The name and meaning of every id that is not a label.
+TERMS = {
+    COUNSELOR: (later("Counselor"), ""),
+    CLIENT: (later("Client"), ""),
+    "supporting": (
+        later("Supporting"),
+        later("Follows, asks about or backs what the client brings."),
+    ),
+    "challenging": (later("Challenging"), later("Invites the client past their present view.")),
+    "positive": (later("Positive"), later("The client goes along with the work.")),
+    "negative": (later("Negative"), later("The client reacts against the counselor or the work.")),
+    "other": (later("Other"), ""),
+    "opening": (
+        later("Opening"),
+        later("Greeting and setting the frame, before the concern is told."),
+    ),
+    "exploration": (
+        later("Exploration"),
+        later("Getting the story, the facts and the feelings out."),
+    ),
+    "insight": (
+        later("Insight"),
+        later("Working on meaning: causes, patterns, beliefs, other angles."),
+    ),
+    "action": (later("Action"), later("Working on what to do: options, advice, plans, obstacles.")),
+    "closing": (later("Closing"), later("Wrapping up, thanking, saying goodbye.")),
+    "mood": (later("Mood"), later("Feeling low, sad, empty or tearful.")),
+    "interest": (later("Interest"), later("Loss of interest, pleasure or motivation.")),
+    "energy": (later("Energy"), later("Tiredness, being slowed down or restless.")),
+    "concentration": (later("Concentration"), later("Focus, memory, making decisions.")),
+    "self_worth": (later("Self-worth"), later("Guilt, self-blame, worthlessness, confidence.")),
+    "sleep": (later("Sleep"), later("Falling or staying asleep, sleeping too much.")),
+    "appetite": (later("Appetite"), later("Eating and weight.")),
+    "somatic": (later("Bodily complaints"), later("Pain, dizziness, palpitations, nausea.")),
+    "functioning": (
+        later("Functioning"),
+        later("Being unable to work, study, keep house or see people."),
+    ),
+    "suicide": (later("Suicide and self-harm"), later("Thoughts of death or suicide, self-harm.")),
+    "attempt": (later("Suicide attempt"), later("A suicide attempt, past or recent.")),
+    "plan": (later("Suicide plan"), later("A plan, a time, or preparations for suicide.")),
+    "active_ideation": (later("Thoughts of suicide"), later("Thoughts of ending their life.")),
+    "passive_ideation": (
+        later("Wish to be dead"),
+        later("A wish to be dead, to vanish or not to wake."),
+    ),
+    "self_harm": (later("Self-harm"), later("Hurting themselves on purpose, or the urge to.")),
+    "harm_to_others": (
+        later("Harm to others"),
+        later("A wish or intent to hurt someone, or having done so."),
+    ),
+    "harmed_by_others": (
+        later("Harmed by others"),
+        later("Ongoing violence or abuse against them."),
+    ),
+    NO_RISK: (later("No cue"), ""),
+}
+
+
+def name_of(term: str) -> str:
+    """A label, role, group, stage, topic or risk cue, in the interface's language."""
+    if label := LABELS.get(term):
+        return label.name_zh if interface_language() == "zh" else label.name
+    return t(TERMS[term][0])
+
+
+def meaning_of(term: str) -> str:
+    return t(LABELS[term].definition if term in LABELS else TERMS[term][1])
+
 
 _PAPER_SPELLINGS = {
     "inquiring_subjective": ["inquiring subjective information"],

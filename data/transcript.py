@@ -3,8 +3,9 @@
 import datetime as dt
 import hashlib
 import json
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any
 
 from data.taxonomy import NO_RISK, Role
 
@@ -70,6 +71,8 @@ class Sentence:
     risk: str | None = None
     # "model", "phrases" or "both". None where a person or the file gave the cue.
     risk_source: str | None = None
+    # For a client's sentence with topics: whether it says that the symptom is absent.
+    denied: bool | None = None
     earlier_reviews: tuple[Review, ...] = ()
     # Blind second coding, which leaves the label as it is.
     codings: tuple[Review, ...] = ()
@@ -129,6 +132,47 @@ class Session:
 
     def sentences(self) -> Iterator[tuple[Turn, Sentence]]:
         return ((turn, sentence) for turn in self.turns for sentence in turn.sentences)
+
+    def locate(self, place: int) -> tuple[int, int]:
+        """From a sentence's number in the session, its turn's index and its own in that turn."""
+        for index, turn in enumerate(self.turns):
+            if 0 <= place < len(turn.sentences):
+                return index, place
+            place -= len(turn.sentences)
+        raise IndexError("The session has no such sentence.")
+
+    def place_of(self, note: Note) -> int | None:
+        """The number of the sentence that a note is on."""
+        if note.turn is None:
+            return None
+        begun = sum(s.start <= (note.start or 0) for s in self.turns[note.turn].sentences)
+        return sum(len(turn.sentences) for turn in self.turns[: note.turn]) + max(begun - 1, 0)
+
+    def with_turns(self, turns: Iterable[Turn]) -> "Session":
+        return replace(self, turns=tuple(turns))
+
+    def with_turn(self, index: int, turn: Turn) -> "Session":
+        return self.with_turns([*self.turns[:index], turn, *self.turns[index + 1 :]])
+
+    def with_authors(self, rename: Callable[[str], str]) -> "Session":
+        """Rename everyone who signed a review, a coding, a mark or a note."""
+
+        def signed(entries: Iterable[Any]) -> tuple[Any, ...]:
+            return tuple(
+                entry and replace(entry, by=entry.by and rename(entry.by)) for entry in entries
+            )
+
+        def renamed(s: Sentence) -> Sentence:
+            lists: dict[str, Any] = {
+                name: signed(getattr(s, name)) for name in ("earlier_reviews", "codings", "marks")
+            }
+            return replace(s, review=signed([s.review])[0], **lists)
+
+        turns = (
+            replace(t, marks=signed(t.marks), sentences=tuple(map(renamed, t.sentences)))
+            for t in self.turns
+        )
+        return replace(self, turns=tuple(turns), notes=signed(self.notes))
 
     @property
     def models(self) -> list[str]:

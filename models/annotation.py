@@ -10,7 +10,9 @@ from models.outputs import Floats
 from models.risk_phrases import with_phrase_cues
 
 
-def annotate(session: Session, logits: Floats, spec: Encoder, model: str, *, again: bool) -> Session:
+def annotate(
+    session: Session, logits: Floats, spec: Encoder, model: str, *, again: bool
+) -> Session:
     roles = [turn.role for turn, _ in session.sentences()]
     readings = iter(read_sentences(logits, roles, spec, model))
     stages = read_stages(logits, [len(turn.sentences) for turn in session.turns])
@@ -39,12 +41,19 @@ def _with_stage(turn: Turn, stage: str, again: bool) -> Turn:
 def _with_reading(sentence: Sentence, reading: Reading, again: bool) -> Sentence:
     if sentence.prediction is None:
         given = {"topics": sentence.topics, "risk": not sentence.risk_source and sentence.risk}
-        kinds = [k for k, value in given.items() if value not in (None, False) and not _is_marked(sentence.marks, k)]
+        kinds = [
+            k
+            for k, value in given.items()
+            if value not in (None, False) and not _is_marked(sentence.marks, k)
+        ]
         sentence = replace(sentence, marks=(*sentence.marks, *map(Mark, kinds)))
     if again or sentence.prediction is None:
         sentence = replace(sentence, prediction=reading.prediction)
     if (again or sentence.topics is None) and not _is_marked(sentence.marks, "topics"):
-        sentence = replace(sentence, topics=sentence.topics if reading.topics is None else reading.topics)
+        topics = sentence.topics if reading.topics is None else reading.topics
+        sentence = replace(sentence, topics=topics, denied=None)
+    if sentence.topics and sentence.denied is None:
+        sentence = replace(sentence, denied=reading.denied)
     is_open = again or sentence.risk is None or sentence.risk_source == "phrases"
     if is_open and reading.risk and not _is_marked(sentence.marks, "risk", "flag"):
         source = None if reading.risk == NO_RISK else "model"

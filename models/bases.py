@@ -25,7 +25,9 @@ def quietly(_doing: str, _share: float) -> None:
     """A `Progress` that shows nothing."""
 
 
-def find_base(name: str, revision: str | None = None, files: tuple[str, ...] = FILES) -> Path | None:
+def find_base(
+    name: str, revision: str | None = None, files: tuple[str, ...] = FILES
+) -> Path | None:
     """Look on this machine only."""
     folders = [Path(name)]
     if supplied := os.environ.get(FOLDER_VARIABLE):

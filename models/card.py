@@ -8,7 +8,7 @@ from typing import Any
 from data.i18n import later, t
 from data.language import MEASURED
 from data.reference.paper import MACRO_F1
-from data.taxonomy import NAME_OF
+from data.taxonomy import name_of
 from models.manifest import Manifest
 
 EVALUATION = "evaluation.json"
@@ -59,15 +59,41 @@ def card_sections(evaluation: Evaluation) -> dict[str, str]:
                 ),
                 _table(
                     [t("Test set"), t("Sentences"), *map(t, HEADLINES.values())],
-                    [[set_title(s), f"{s['sentences']:,}", *(s.get(key) for key in HEADLINES)] for s in sets]
-                    + [[t("The paper, on its own data"), "", *(MACRO_F1[key] for key in HEADLINES)]],
+                    [
+                        [set_title(s), f"{s['sentences']:,}", *(s.get(key) for key in HEADLINES)]
+                        for s in sets
+                    ]
+                    + [
+                        [t("The paper, on its own data"), "", *(MACRO_F1[key] for key in HEADLINES)]
+                    ],
                 ),
             ]
         ),
         t("Can its confidence be trusted?"): _table(
-            [t("Test set"), t("Calibration error"), t("Marked unsure"), t("Right when unsure"), t("Right otherwise"), t("Negative share: model"), t("Negative share: test labels")],
             [
-                [set_title(s), *(s.get(key) for key in ("calibration_error", "unsure_share", "accuracy_when_unsure", "accuracy_when_sure", "predicted_negative_share", "true_negative_share"))]
+                t("Test set"),
+                t("Calibration error"),
+                t("Marked unsure"),
+                t("Right when unsure"),
+                t("Right otherwise"),
+                t("Negative share: model"),
+                t("Negative share: test labels"),
+            ],
+            [
+                [
+                    set_title(s),
+                    *(
+                        s.get(key)
+                        for key in (
+                            "calibration_error",
+                            "unsure_share",
+                            "accuracy_when_unsure",
+                            "accuracy_when_sure",
+                            "predicted_negative_share",
+                            "true_negative_share",
+                        )
+                    ),
+                ]
                 for s in sets
             ],
         ),
@@ -83,7 +109,7 @@ def label_table(scores: Evaluation) -> str:
     return _table(
         [t("Label"), t("Precision"), t("Recall"), "F1", t("Test sentences")],
         [
-            [t(NAME_OF[label]), row.get("precision"), row.get("recall"), row.get("f1"), row["support"]]
+            [name_of(label), row.get("precision"), row.get("recall"), row.get("f1"), row["support"]]
             for label, row in scores["labels"].items()
         ],
     )
@@ -91,7 +117,13 @@ def label_table(scores: Evaluation) -> str:
 
 def comparison(new: Evaluation, current: Evaluation) -> str:
     rows = [
-        [set_title(scores), name, scores["sentences"], scores.get("accuracy"), *(scores.get(key) for key in HEADLINES)]
+        [
+            set_title(scores),
+            name,
+            scores["sentences"],
+            scores.get("accuracy"),
+            *(scores.get(key) for key in HEADLINES),
+        ]
         for pair in zip(new["sets"], current["sets"], strict=True)
         for name, scores in zip(("new", "current"), pair, strict=True)
     ]
@@ -101,28 +133,62 @@ def comparison(new: Evaluation, current: Evaluation) -> str:
 def _people(evaluation: Evaluation) -> str:
     annomi = evaluation["annomi"]
     rows = [
-        [t("Finds the turns that AnnoMI's experts call reflections (F1)"), annomi["reflection_f1"], t("{n:,} turns", n=annomi["counselor_turns"])],
+        [
+            t("Finds the turns that AnnoMI's experts call reflections (F1)"),
+            annomi["reflection_f1"],
+            t("{n:,} turns", n=annomi["counselor_turns"]),
+        ],
         [
             t("Tells AnnoMI's low-quality sessions by negative plus confrontation share (AUC)"),
             annomi["quality_auc"],
-            t("{n} sessions, {low} of them low", n=annomi["sessions"], low=annomi["low_quality_sessions"]),
+            t(
+                "{n} sessions, {low} of them low",
+                n=annomi["sessions"],
+                low=annomi["low_quality_sessions"],
+            ),
         ],
     ]
     rows += [
-        [t("Negative share against KokoroChat clients' own ratings, {language} (r)", language=t(MEASURED.get(language, "other"))), found["r"], t("{n:,} sessions", n=found["sessions"])]
+        [
+            t(
+                "Negative share against KokoroChat clients' own ratings, {language} (r)",
+                language=t(MEASURED.get(language, "other")),
+            ),
+            found["r"],
+            t("{n:,} sessions", n=found["sessions"]),
+        ]
         for language, found in evaluation["ratings"].items()
     ]
     return _table([t("Check"), t("Result"), t("Measured on")], rows)
 
 
 def _further_heads(evaluation: Evaluation) -> str:
-    rows = [[set_title(s), s.get("stage"), s.get("topics")] for s in evaluation["sets"]]
-    parts = [_table([t("Test set"), t("Stage, macro-F1"), t("Topics, micro-F1")], rows)]
+    rows = [
+        [set_title(s), s.get("stage"), s.get("topics"), s.get("denied")] for s in evaluation["sets"]
+    ]
+    parts = [
+        _table([t("Test set"), t("Stage, macro-F1"), t("Topics, micro-F1"), t("Denials, F1")], rows)
+    ]
     if "cues" in evaluation:
         parts += [
             _table(
-                [t("Test set"), t("Suicide and self-harm cues found"), t("By the model alone"), t("False alarms"), t("Texts with, without a cue")],
-                [[set_title(c), c["recall"], c["recall_model_alone"], c["false_alarms"], f"{c['with_cue']}, {c['without_cue']}"] for c in evaluation["cues"]],
+                [
+                    t("Test set"),
+                    t("Suicide and self-harm cues found"),
+                    t("By the model alone"),
+                    t("False alarms"),
+                    t("Texts with, without a cue"),
+                ],
+                [
+                    [
+                        set_title(c),
+                        c["recall"],
+                        c["recall_model_alone"],
+                        c["false_alarms"],
+                        f"{c['with_cue']}, {c['without_cue']}",
+                    ]
+                    for c in evaluation["cues"]
+                ],
             ),
             t(
                 "In the held-out AnnoMI sessions it raised {rate:.2f} flags a session. Some cues are missed: "
@@ -135,7 +201,10 @@ def _further_heads(evaluation: Evaluation) -> str:
 
 def _provenance(evaluation: Evaluation) -> str:
     bases = ", ".join(_plain(base) for base in evaluation["encoders"].values())
-    parts = [t("Encoders: {bases}. Measured on: {device}.", bases=bases, device=evaluation["device"]), _plain(t(evaluation["trained_on"]))]
+    parts = [
+        t("Encoders: {bases}. Measured on: {device}.", bases=bases, device=evaluation["device"]),
+        _plain(t(evaluation["trained_on"])),
+    ]
     if "annomi" in evaluation:
         parts.append(
             t(
@@ -151,16 +220,25 @@ def _provenance(evaluation: Evaluation) -> str:
 
 
 def _confusion(scores: Evaluation) -> str:
-    names = [NAME_OF[label] for label in scores["labels"]]
+    names = [name_of(label) for label in scores["labels"]]
     numbers = range(1, len(names) + 1)
-    rows = [[f"{n} {name}", *(count or "" for count in row)] for n, name, row in zip(numbers, names, scores["confusion"], strict=True)]
+    rows = [
+        [f"{n} {name}", *(count or "" for count in row)]
+        for n, name, row in zip(numbers, names, scores["confusion"], strict=True)
+    ]
     table = _table(["Test label, by the model's", *map(str, numbers)], rows)
     return f"<details><summary>Confusion matrix</summary>\n\n{table}\n\n</details>"
 
 
 def _table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     def cell(value: object) -> str:
-        return t("not measured") if value is None else f"{value:.3f}" if isinstance(value, float) else str(value)
+        return (
+            t("not measured")
+            if value is None
+            else f"{value:.3f}"
+            if isinstance(value, float)
+            else str(value)
+        )
 
     lines = [headings, ["---"] * len(headings), *([cell(value) for value in row] for row in rows)]
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)

@@ -31,6 +31,7 @@ class Reading:
     prediction: Prediction
     topics: tuple[str, ...] | None
     risk: str | None
+    denied: bool | None
 
 
 def softmax(logits: Floats) -> Floats:
@@ -44,13 +45,17 @@ def label_probabilities(logits: Floats, roles: Sequence[Role], spec: Encoder) ->
     return softmax(np.where(allowed, (logits[:, outputs.LABEL] + bias) / spec.temperature, -np.inf))
 
 
-def read_sentences(logits: Floats, roles: Sequence[Role], spec: Encoder, model: str) -> list[Reading]:
+def read_sentences(
+    logits: Floats, roles: Sequence[Role], spec: Encoder, model: str
+) -> list[Reading]:
     chances = label_probabilities(logits, roles, spec)
     # The intention or reaction is decided first, by the sum of its labels.
     group_chances = (chances[:, :, None] * outputs.SAME_GROUP).sum(axis=1)
     in_best_group = outputs.SAME_GROUP[group_chances.argmax(axis=1)]
     best = np.where(in_best_group, chances, -1).argmax(axis=1)
-    has_topic = logits[:, outputs.TOPIC] >= np.log(spec.topic_threshold / (1 - spec.topic_threshold))
+    has_topic = logits[:, outputs.TOPIC] >= np.log(
+        spec.topic_threshold / (1 - spec.topic_threshold)
+    )
     risks = softmax(logits[:, outputs.RISK])[:, 1:]
     readings = []
     for row, role in enumerate(roles):
@@ -60,8 +65,15 @@ def read_sentences(logits: Floats, roles: Sequence[Role], spec: Encoder, model: 
         readings.append(
             Reading(
                 Prediction(LABEL_IDS[best[row]], confidence, model, LABEL_IDS[runner_up]),
-                tuple(TOPICS[i] for i in np.flatnonzero(has_topic[row])) if "topics" in spec.heads else None,
-                (RISKS[risks[row].argmax()] if is_cue else NO_RISK) if "risk" in spec.heads else None,
+                tuple(TOPICS[i] for i in np.flatnonzero(has_topic[row]))
+                if "topics" in spec.heads
+                else None,
+                (RISKS[risks[row].argmax()] if is_cue else NO_RISK)
+                if "risk" in spec.heads
+                else None,
+                bool(logits[row, outputs.DENIED] > 0)
+                if role == CLIENT and "denied" in spec.heads
+                else None,
             )
         )
     return readings

@@ -32,8 +32,12 @@ class Int8Engine:
         self._weights = MergedWeights(base, weights)
         self._positions = self._weights.positions()
         self._session = _session(_compiled(self._weights, spec))
-        self._head = self._weights.trained("head.weight").T / self._weights.trained("spread")[:, None]
-        self._bias = self._weights.trained("head.bias") - self._weights.trained("centre") @ self._head
+        self._head = (
+            self._weights.trained("head.weight").T / self._weights.trained("spread")[:, None]
+        )
+        self._bias = (
+            self._weights.trained("head.bias") - self._weights.trained("centre") @ self._head
+        )
         cores = min(usable_cores(), 8)
         self._pool = ThreadPoolExecutor(cores, "labeler")
         self.batch_size = 6 * cores
@@ -66,7 +70,9 @@ def _largest_safe_weight() -> int:
 def _compiled(weights: MergedWeights, spec: Encoder) -> bytes:
     """Kept between runs, under its own checksum, so that a damaged copy is made anew."""
     largest = _largest_safe_weight()
-    recipe = Path(int8_graph.__file__).read_bytes() + f"{spec.sha256}{spec.layers}{largest}".encode()
+    recipe = (
+        Path(int8_graph.__file__).read_bytes() + f"{spec.sha256}{spec.layers}{largest}".encode()
+    )
     name, folder = hashlib.sha256(recipe).hexdigest()[:16], home_folder("cache")
     for path in folder.glob(f"{name}-*.onnx"):
         graph = path.read_bytes()

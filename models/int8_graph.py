@@ -47,7 +47,9 @@ class _Graph:
             self.constants,
         )
         opsets = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
-        return bytes(helper.make_model(graph, opset_imports=opsets, ir_version=9).SerializeToString())
+        return bytes(
+            helper.make_model(graph, opset_imports=opsets, ir_version=9).SerializeToString()
+        )
 
 
 def probe_graph() -> bytes:
@@ -89,21 +91,29 @@ def encoder_graph(weights: MergedWeights, layers: int, largest_weight: int) -> b
         return graph.add("MatMulIntegerToFloat", small, whole, step, steps, zero, np.int8(0), bias)
 
     def own_scale(states: str, name: str) -> tuple[str, Floats]:
-        whole, steps, bias = rounded(*weights.linear(name), weights.trained(f"body.{name}.range")[2])
+        whole, steps, bias = rounded(
+            *weights.linear(name), weights.trained(f"body.{name}.range")[2]
+        )
         top = graph.add("Max", graph.add("ReduceMax", states, axes=[-1]), _GELU_TOP)
         scaled = graph.add("Mul", states, graph.add("Reciprocal", top))
         small = graph.add("QuantizeLinear", scaled, _GELU_STEP, _GELU_ZERO)
-        product = graph.add("MatMulIntegerToFloat", small, whole, _GELU_STEP, steps, _GELU_ZERO, np.int8(0))
+        product = graph.add(
+            "MatMulIntegerToFloat", small, whole, _GELU_STEP, steps, _GELU_ZERO, np.int8(0)
+        )
         return graph.add("Mul", product, top), bias
 
     def add_and_norm(change: str, states: str, name: str) -> str:
-        return graph.add("LayerNormalization", graph.add("Add", change, states), *norm_of(name), epsilon=epsilon)
+        return graph.add(
+            "LayerNormalization", graph.add("Add", change, states), *norm_of(name), epsilon=epsilon
+        )
 
     states = graph.add("LayerNormalization", "embedded", *norm_of("embeddings"), epsilon=epsilon)
     for layer in (f"encoder.layer.{index}" for index in range(layers)):
         names = [f"{layer}.attention.self.{part}" for part in ("query", "key", "value")]
         parts = graph.many("Split", 3, fixed_scale(states, names, smooth=True), axis=2)
-        attended = graph.add("MultiHeadAttention", *parts, "", "", "mask", num_heads=config["num_attention_heads"])
+        attended = graph.add(
+            "MultiHeadAttention", *parts, "", "", "mask", num_heads=config["num_attention_heads"]
+        )
         change = fixed_scale(attended, [f"{layer}.attention.output.dense"], smooth=False)
         states = add_and_norm(change, states, f"{layer}.attention.output")
         wide = graph.add("Gelu", fixed_scale(states, [f"{layer}.intermediate.dense"], smooth=True))

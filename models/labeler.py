@@ -53,7 +53,12 @@ class Labeler:
         return next((loaded.engine.description for loaded in list(self._loaded.values())), None)
 
     def label(
-        self, session: Session, progress: Progress = quietly, *, again: bool = False, patient: bool = False
+        self,
+        session: Session,
+        progress: Progress = quietly,
+        *,
+        again: bool = False,
+        patient: bool = False,
     ) -> Session:
         """Fill in what its sentences lack. `again` also replaces the model's earlier labels.
 

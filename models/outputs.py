@@ -8,12 +8,13 @@ from data.taxonomy import LABEL_IDS, LABELS, NO_RISK, RISKS, ROLES, STAGES, TOPI
 Floats = NDArray[np.float32]
 
 RISK_CLASSES = [NO_RISK, *RISKS]
-OUTPUT_NAMES = [*LABEL_IDS, *STAGES, *TOPICS, *RISK_CLASSES]
+OUTPUT_NAMES = [*LABEL_IDS, *STAGES, *TOPICS, *RISK_CLASSES, "denied"]
 
 LABEL = slice(0, len(LABEL_IDS))
 STAGE = slice(LABEL.stop, LABEL.stop + len(STAGES))
 TOPIC = slice(STAGE.stop, STAGE.stop + len(TOPICS))
 RISK = slice(TOPIC.stop, TOPIC.stop + len(RISK_CLASSES))
+DENIED = RISK.stop
 
 # [role, label]: which labels a speaker can have.
 ALLOWED = np.array([[label.role == role for label in LABELS.values()] for role in ROLES])

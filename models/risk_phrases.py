@@ -72,7 +72,11 @@ def cue_in(text: str) -> str | None:
     for kind, pattern in _PATTERNS.items():
         for match in pattern.finditer(text):
             lead = _CLAUSE_BREAK.split(text[max(0, match.start() - 80) : match.start()])[-1]
-            is_own = kind.startswith("harm") or _OWN_BY_WORDING.search(match[0]) or not _SOMEONE_ELSE.search(lead)
+            is_own = (
+                kind.startswith("harm")
+                or _OWN_BY_WORDING.search(match[0])
+                or not _SOMEONE_ELSE.search(lead)
+            )
             if is_own and not _DENIAL.search(lead):
                 return kind
     return None
@@ -92,8 +96,15 @@ def with_phrase_cues(session: Session) -> Session:
 def _with_cue(sentence: Sentence, words: str) -> Sentence:
     is_decided = any(mark.kind in ("risk", "flag") for mark in sentence.marks)
     is_given = sentence.risk and not sentence.risk_source and not sentence.prediction
-    if is_decided or is_given or sentence.risk_source in ("phrases", "both") or not (cue := cue_in(words)):
+    if (
+        is_decided
+        or is_given
+        or sentence.risk_source in ("phrases", "both")
+        or not (cue := cue_in(words))
+    ):
         return sentence
     if sentence.risk in (None, NO_RISK):
         return replace(sentence, risk=cue, risk_source="phrases")
-    return replace(sentence, risk=min(cue, sentence.risk or cue, key=RISKS.index), risk_source="both")
+    return replace(
+        sentence, risk=min(cue, sentence.risk or cue, key=RISKS.index), risk_source="both"
+    )

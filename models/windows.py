@@ -107,9 +107,13 @@ def normalised(text: str) -> str:
     text = re.sub(r"\s+", " ", unicodedata.normalize("NFKC", text)).strip()
     text = text.translate(_STRAIGHT_QUOTES)
     if count_han(text):
-        text = _to_simplified().convert(text)
+        text = simplified(text)
     # Without a mark of some kind the encoder could not tell where a chat line ends.
     return text + ";" if text[-1:].isalnum() else text
+
+
+def simplified(text: str) -> str:
+    return str(_to_simplified().convert(text))
 
 
 @cache

@@ -45,7 +45,11 @@ def roles_from_names(
     """For the command line, where nobody can be asked: a third speaker has to be named."""
     speakers = draft.speakers
     named: dict[str, Role | None] = {}
-    wanted: list[tuple[Sequence[str], Role | None]] = [(counselors, COUNSELOR), (clients, CLIENT), (left_out, None)]
+    wanted: list[tuple[Sequence[str], Role | None]] = [
+        (counselors, COUNSELOR),
+        (clients, CLIENT),
+        (left_out, None),
+    ]
     for names, role in wanted:
         named |= {speaker: role for name in names if (speaker := _matching(name, speakers))}
     proposed = propose_roles(draft)
@@ -53,7 +57,9 @@ def roles_from_names(
         return proposed
     listed = ", ".join(f'"{speaker}"' for speaker in speakers[:12])
     if counselors and COUNSELOR not in named.values() and proposed.is_guess:
-        raise InputError("--counselor names none of its speakers, who are {speakers}.", speakers=listed)
+        raise InputError(
+            "--counselor names none of its speakers, who are {speakers}.", speakers=listed
+        )
     rest = [speaker for speaker in speakers if speaker not in named]
     missing = [role for role in ROLES if role not in named.values()]
     if len(rest) == 1 and len(missing) == 1:
@@ -61,7 +67,9 @@ def roles_from_names(
     if all(role_named(speaker) for speaker in rest) and (named or len(rest) > 2):
         return Casting(named | {speaker: role_named(speaker) for speaker in rest}, is_guess=False)
     if len(rest) == len(missing) == 2:
-        others = propose_roles(replace(draft, utterances=[u for u in draft.utterances if u.speaker in rest]))
+        others = propose_roles(
+            replace(draft, utterances=[u for u in draft.utterances if u.speaker in rest])
+        )
         return Casting(named | others.roles, others.is_guess)
     raise InputError(
         "It has {count} speakers: {speakers}. Give each a place with --counselor, --client or --leave-out.",
@@ -105,7 +113,12 @@ def notes_on(draft: Draft, roles: Roles) -> list[str]:
         if u.label and (role := roles.get(u.speaker or ""))
     )
     if unknown:
-        notes.append(t("{count} labels in the file are not in the codebook. The model labels those sentences.", count=unknown))
+        notes.append(
+            t(
+                "{count} labels in the file are not in the codebook. The model labels those sentences.",
+                count=unknown,
+            )
+        )
     if draft.speakers and draft.utterances[0].speaker is None:
         notes.append(t("The first words have no speaker. They were given to the first one named."))
     return notes

@@ -14,7 +14,9 @@ from data.readers.times import CLOCK, seconds_in
 _TIMING = re.compile(rf"\[?({CLOCK})(?: ?--> ?|,(?=\d+:\d\d:\d\d\.)){CLOCK}(?:\](.*)| .*)?")
 _VOICE = re.compile(r"<v(?:\.[\w.]+)? ([^<>]{1,80})>")
 _MARKUP = re.compile(r"</?(?:[vcibu]|font|lang|ruby|rt)(?:[ .][^<>]{0,80})?>|<[\d:.]+>|\{\\an?\d\}")
-_PREFIX = re.compile(r"(?:>> ?|- )?(?:[\[(]([^\[\]()]{1,40})[\])][:：]?|([^:：]{1,60})[:：](?!\d\d))\s*")
+_PREFIX = re.compile(
+    r"(?:>> ?|- )?(?:[\[(]([^\[\]()]{1,40})[\])][:：]?|([^:：]{1,60})[:：](?!\d\d))\s*"
+)
 _IDENTIFIER = re.compile(r"\d+|[0-9a-f-]{30,}(?:/[\d-]+)?")
 _COMMENT = re.compile(r"(?:NOTE|STYLE|REGION)\b")
 
@@ -70,7 +72,9 @@ def _cues(lines: list[str], draft: Draft) -> list[_Cue]:
             if cues and not in_comment:
                 cues[-1].lines.append(line)
             else:
-                draft.set_aside.append(SetAside(index + 1, line, NOT_SPEECH if cues else BEFORE_SPEECH))
+                draft.set_aside.append(
+                    SetAside(index + 1, line, NOT_SPEECH if cues else BEFORE_SPEECH)
+                )
     return cues
 
 

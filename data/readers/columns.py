@@ -64,7 +64,9 @@ class Table:
 
     def date_order(self, options: Options) -> DateOrder | None:
         cells = (self.cell(row, column) for row in self.rows for column in ("date", "time"))
-        return options.date_order or times.order_shown_by(c for c in cells if re.match(times.DATE, c))
+        return options.date_order or times.order_shown_by(
+            c for c in cells if re.match(times.DATE, c)
+        )
 
 
 def find_table(rows: Rows, options: Options, *needed: set[str]) -> Table | None:
@@ -79,7 +81,11 @@ def find_table(rows: Rows, options: Options, *needed: set[str]) -> Table | None:
         for column, names in _HEADINGS.items():
             free = [headings.index(name) for name in names.split() if name in headings]
             free = [place for place in free if place not in columns.values()]
-            filled = [p for p in free if any(r[p : p + 1] not in ([], [""]) for r in rows[index + 1 : index + 200])]
+            filled = [
+                p
+                for p in free
+                if any(r[p : p + 1] not in ([], [""]) for r in rows[index + 1 : index + 200])
+            ]
             if free and column not in columns:
                 columns[column] = (filled or free)[0]
         if any(wanted <= columns.keys() for wanted in needed):
@@ -101,14 +107,20 @@ def delimiters_by_likelihood(lines: list[str]) -> list[str]:
 def delimited_rows(lines: list[str], delimiter: str) -> Rows:
     if delimiter == "|":
         rows = (line.strip().strip("|").split("|") for line in lines)
-        return [[] if re.fullmatch(r"[ :-]*", "".join(r)) else [c.strip(" *") for c in r] for r in rows]
+        return [
+            [] if re.fullmatch(r"[ :-]*", "".join(r)) else [c.strip(" *") for c in r] for r in rows
+        ]
     csv.field_size_limit(MAX_FILE_BYTES)
     if sum(line.count(delimiter) for line in lines) > 10 * MAX_LINES:
-        raise InputError("It has over {limit:,} cells. Split it into smaller files.", limit=10 * MAX_LINES)
+        raise InputError(
+            "It has over {limit:,} cells. Split it into smaller files.", limit=10 * MAX_LINES
+        )
     text = "\n".join(lines)
 
     def parsed(**style: Any) -> Rows:
-        return list(csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, **style))
+        return list(
+            csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, **style)
+        )
 
     try:
         return parsed(strict=True)
@@ -117,8 +129,14 @@ def delimited_rows(lines: list[str], delimiter: str) -> Rows:
         if delimiter == "\t":
             return parsed(quoting=csv.QUOTE_NONE)
     rows = parsed()
-    if any(cell.count("\n") and cell.count(delimiter) >= cell.count("\n") and text.count('"') % 2 for row in rows for cell in row):
-        raise InputError("A quotation mark is never closed, so rows run together. Save the file again from a spreadsheet.")
+    if any(
+        cell.count("\n") and cell.count(delimiter) >= cell.count("\n") and text.count('"') % 2
+        for row in rows
+        for cell in row
+    ):
+        raise InputError(
+            "A quotation mark is never closed, so rows run together. Save the file again from a spreadsheet."
+        )
     return rows
 
 
@@ -144,7 +162,9 @@ def session_details(table: Table, rows: Rows, order: DateOrder | None) -> dict[s
         number("score_min", first("score_min")),
         number("score_max", first("score_max") or out_of),
     )
-    details["tags"] = tuple(tag.strip() for tag in re.split("[,;，；]", first("tags")) if tag.strip())
+    details["tags"] = tuple(
+        tag.strip() for tag in re.split("[,;，；]", first("tags")) if tag.strip()
+    )
     if first("lower_is_better"):
         details["lower_is_better"] = first("lower_is_better").lower() in ("1", "true", "yes", "是")
     return {key: value for key, value in details.items() if value not in (None, "", ())}

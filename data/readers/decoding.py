@@ -69,7 +69,9 @@ def decode(data: bytes) -> str:
 def split_lines(text: str) -> list[str]:
     """Only at real line ends: `str.splitlines` would also cut inside a Zoom message."""
     if max(text.count("\n"), text.count("\r")) > MAX_LINES:
-        raise InputError("It has over {limit:,} lines. Split it into smaller files.", limit=MAX_LINES)
+        raise InputError(
+            "It has over {limit:,} lines. Split it into smaller files.", limit=MAX_LINES
+        )
     return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n").split("\n")
 
 

@@ -12,12 +12,23 @@ from typing import Any
 
 from data.errors import InputError
 from data.readers.columns import Rows
-from data.readers.draft import MAX_LINES, MAX_PDF_PAGES, MAX_SESSION_CHARACTERS, NO_WORDS, NOT_SPEECH, SetAside
+from data.readers.draft import (
+    MAX_LINES,
+    MAX_PDF_PAGES,
+    MAX_SESSION_CHARACTERS,
+    NO_WORDS,
+    NOT_SPEECH,
+    SetAside,
+)
 from data.readers.lines import best_layout, find_headers
 
 _W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _WORD_CHARACTERS = {f"{_W}tab": "\t", f"{_W}br": "\n", f"{_W}cr": "\n", f"{_W}noBreakHyphen": "-"}
-_UNREAD = (f"{_W}del", f"{_W}moveFrom", "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback")
+_UNREAD = (
+    f"{_W}del",
+    f"{_W}moveFrom",
+    "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback",
+)
 _MAX_COLUMNS = 200
 
 
@@ -31,7 +42,8 @@ def refusing_damage(kind: str) -> Iterator[None]:
         raise
     except Exception as error:
         raise InputError(
-            "This {kind} file is damaged or has a password. Save a plain copy and open that.", kind=kind
+            "This {kind} file is damaged or has a password. Save a plain copy and open that.",
+            kind=kind,
         ) from error
 
 
@@ -59,7 +71,10 @@ def _blocks(parent: Any) -> Iterator[str | Rows]:
 def _paragraph(paragraph: Any) -> str:
     runs = [
         (
-            "".join((x.text or "") if x.tag == f"{_W}t" else _WORD_CHARACTERS.get(x.tag, "") for x in run),
+            "".join(
+                (x.text or "") if x.tag == f"{_W}t" else _WORD_CHARACTERS.get(x.tag, "")
+                for x in run
+            ),
             run.find(f"{_W}rPr/{_W}b") is not None,
         )
         for run in paragraph.iter(f"{_W}r")
@@ -70,7 +85,12 @@ def _paragraph(paragraph: Any) -> str:
     lead = "".join(words for words, _ in runs[:plain_from])
     rest = text[len(lead) :]
     # A bold name may be all that marks the speaker. A tab says the same in plain text.
-    if lead.strip() and (lead[-1] + rest[0]).strip() != lead[-1] + rest[0] and rest.strip()[0].isalpha() and lead.strip()[-1].isalnum():
+    if (
+        lead.strip()
+        and (lead[-1] + rest[0]).strip() != lead[-1] + rest[0]
+        and rest.strip()[0].isalpha()
+        and lead.strip()[-1].isalnum()
+    ):
         return f"{lead.rstrip(' ')}\t{rest.lstrip(' ')}"
     return text
 
@@ -80,13 +100,17 @@ def excel_sheets(data: bytes) -> dict[str, Rows]:
 
     sheets: dict[str, Rows] = {}
     with refusing_damage("Excel"):
-        for sheet in openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets:
+        for sheet in openpyxl.load_workbook(
+            io.BytesIO(data), read_only=True, data_only=True
+        ).worksheets:
             sheet.reset_dimensions()
             rows = sheets[sheet.title] = []
             for row in sheet.iter_rows(values_only=True):
                 rows.append([_cell(value) for value in row[:_MAX_COLUMNS]])
                 if len(rows) > MAX_LINES:
-                    raise InputError("It has over {limit:,} lines. Split it into smaller files.", limit=MAX_LINES)
+                    raise InputError(
+                        "It has over {limit:,} lines. Split it into smaller files.", limit=MAX_LINES
+                    )
     return {name: rows for name, rows in sheets.items() if any("".join(row) for row in rows)}
 
 
@@ -107,7 +131,9 @@ def pdf_lines(data: bytes) -> tuple[list[str], list[SetAside]]:
     with refusing_damage("PDF"):
         reader, size = pypdf.PdfReader(io.BytesIO(data)), 0
         if len(reader.pages) > MAX_PDF_PAGES:
-            raise InputError("It has over {limit} pages. Split it into sessions.", limit=MAX_PDF_PAGES)
+            raise InputError(
+                "It has over {limit} pages. Split it into sessions.", limit=MAX_PDF_PAGES
+            )
         for page in reader.pages:
             text = page.extract_text().translate(_pdf_characters())
             pages.append([line.strip() for line in text.split("\n") if line.strip()])
@@ -134,7 +160,9 @@ def _without_page_furniture(pages: list[list[str]]) -> tuple[list[str], list[Set
     edges = [at_edge(page, place) for page in pages for place in range(len(page))]
     layout = best_layout(lines)
     turn_starts = find_headers(lines, layout) if layout else {}
-    on_pages = Counter(s for page in pages for s in {shape(x) for i, x in enumerate(page) if at_edge(page, i)})
+    on_pages = Counter(
+        s for page in pages for s in {shape(x) for i, x in enumerate(page) if at_edge(page, i)}
+    )
     in_body = {shape(line) for line, edge in zip(lines, edges, strict=True) if not edge}
     kept, set_aside = [], []
     for index, line in enumerate(lines):
@@ -150,5 +178,11 @@ def _without_page_furniture(pages: list[list[str]]) -> tuple[list[str], list[Set
 def _pdf_characters() -> dict[int, str]:
     """Fonts map ligatures and some Chinese characters to look-alikes. Map them back."""
     look_alikes = [*range(0xFB00, 0xFB07), *range(0x2F00, 0x2FD6)]
-    radicals = dict(zip(map(ord, "⻓⻔⻅⻋⻚⻛⻜⻢⻉⻄⻘⻝⻣⻤⻩⻬⻮⻰⻥⻦⺠⻆⻨"), "长门见车页风飞马贝西青食骨鬼黄齐齿龙鱼鸟民角麦", strict=True))
+    radicals = dict(
+        zip(
+            map(ord, "⻓⻔⻅⻋⻚⻛⻜⻢⻉⻄⻘⻝⻣⻤⻩⻬⻮⻰⻥⻦⺠⻆⻨"),
+            "长门见车页风飞马贝西青食骨鬼黄齐齿龙鱼鸟民角麦",
+            strict=True,
+        )
+    )
     return {code: unicodedata.normalize("NFKC", chr(code)) for code in look_alikes} | radicals

@@ -53,14 +53,18 @@ def read_bytes(path: Path) -> bytes:
         with path.open("rb") as file:
             return file.read(MAX_FILE_BYTES + 1)
     except OSError as error:
-        raise InputError("It cannot be opened: {cause}. Check the path.", cause=error.strerror) from error
+        raise InputError(
+            "It cannot be opened: {cause}. Check the path.", cause=error.strerror
+        ) from error
 
 
 def read_file(name: str, data: bytes, options: Options) -> Iterator[Draft | Problem]:
     yield from _read(name, data, options, depth=0, unpacked=[0])
 
 
-def _read(name: str, data: bytes, options: Options, depth: int, unpacked: list[int]) -> Iterator[Draft | Problem]:
+def _read(
+    name: str, data: bytes, options: Options, depth: int, unpacked: list[int]
+) -> Iterator[Draft | Problem]:
     """`unpacked` holds the bytes that the archives around and before this file have declared."""
     try:
         kind = _kind_of(data, unpacked)
@@ -86,7 +90,9 @@ def read_sheets(data: bytes) -> list[Rows]:
 
 def _kind_of(data: bytes, unpacked: list[int]) -> str:
     if len(data) > MAX_FILE_BYTES:
-        raise InputError("It is larger than {limit} MB. Split it into smaller files.", limit=MAX_FILE_BYTES >> 20)
+        raise InputError(
+            "It is larger than {limit} MB. Split it into smaller files.", limit=MAX_FILE_BYTES >> 20
+        )
     if b"%PDF-" in data[:20]:
         return "pdf"
     if not data.startswith((b"PK\3\4", b"PK\5\6")):
@@ -96,7 +102,13 @@ def _kind_of(data: bytes, unpacked: list[int]) -> str:
     names = {member.filename for member in members}
     if "mimetype" in names:
         raise InputError("This is an OpenDocument file. Save it as .docx or .xlsx.")
-    kind = "excel" if "xl/workbook.xml" in names else "word" if "[Content_Types].xml" in names else "zip"
+    kind = (
+        "excel"
+        if "xl/workbook.xml" in names
+        else "word"
+        if "[Content_Types].xml" in names
+        else "zip"
+    )
     size = sum(member.file_size for member in members)
     unpacked[0] += size
     # A Word file is parsed whole, at many times its size in memory.
@@ -110,9 +122,13 @@ def _kind_of(data: bytes, unpacked: list[int]) -> str:
     return kind
 
 
-def _read_archive(name: str, data: bytes, options: Options, depth: int, unpacked: list[int]) -> Iterator[Draft | Problem]:
+def _read_archive(
+    name: str, data: bytes, options: Options, depth: int, unpacked: list[int]
+) -> Iterator[Draft | Problem]:
     if depth >= MAX_ZIP_DEPTH:
-        raise InputError("Zip files are nested more than {limit} deep. Unpack them first.", limit=MAX_ZIP_DEPTH)
+        raise InputError(
+            "Zip files are nested more than {limit} deep. Unpack them first.", limit=MAX_ZIP_DEPTH
+        )
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         members = [m for m in archive.infolist() if not m.is_dir() and not _is_clutter(m.filename)]
         if not members:
@@ -181,7 +197,11 @@ def _delimited_speech(lines: list[str], options: Options, is_table_file: bool) -
 
 
 def _read_running_text(lines: list[str], options: Options, *, is_wrapped: bool = False) -> Draft:
-    return read_captions(lines) if has_cues(lines) else read_lines(lines, options, is_wrapped=is_wrapped)
+    return (
+        read_captions(lines)
+        if has_cues(lines)
+        else read_lines(lines, options, is_wrapped=is_wrapped)
+    )
 
 
 def _read_word(blocks: list[str | Rows], options: Options) -> list[Found]:
@@ -213,14 +233,18 @@ def _read_workbook(sheets: dict[str, Rows], options: Options) -> Iterator[Found]
         if table := tables[name]:
             found += read_table(table, options)
         elif all(sum(map(bool, row)) <= 1 for row in rows) and len(sheets) == 1:
-            found.append(read_lines([line for row in rows for line in "".join(row).split("\n")], options))
+            found.append(
+                read_lines([line for row in rows for line in "".join(row).split("\n")], options)
+            )
         elif not any(tables.values()):
             raise unknown_columns(rows)
         for draft in found:
             if isinstance(draft, Draft) and len(sheets) > 1:
                 if sum(map(bool, tables.values())) > 1:
                     draft.details.setdefault("title", name)
-                draft.set_aside += [SetAside(None, other, NOT_SPEECH) for other in sheets if not tables[other]]
+                draft.set_aside += [
+                    SetAside(None, other, NOT_SPEECH) for other in sheets if not tables[other]
+                ]
         yield from found
 
 
@@ -231,7 +255,8 @@ def _checked(item: Found) -> Found:
         return _empty()
     if sum(len(utterance.text) for utterance in item.utterances) > MAX_SESSION_CHARACTERS:
         return InputError(
-            "A session has over {limit:,} characters. Split it into sessions.", limit=MAX_SESSION_CHARACTERS
+            "A session has over {limit:,} characters. Split it into sessions.",
+            limit=MAX_SESSION_CHARACTERS,
         )
     try:
         check_turn_count(len(item.utterances) // (5 if item.is_captions else 1))

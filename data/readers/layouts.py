@@ -52,7 +52,9 @@ LAYOUTS = [
     ),
     Layout("WeChat", rf"{_NAME}:? {{1,4}}[(（]?{_DATED}[)）]?:?", wall_clock=True),
     Layout("Rev or Tencent Meeting", rf"{_NAME}? ?[(（\[]{_WHEN}[)）\]] ?(?:[:：]|$){_TEXT}"),
-    Layout("Name and time above the words", rf"{_BOLD}{_NAME}{_BOLD}[:：]?[ \t]{{1,8}}{_WHEN}{_BOLD}"),
+    Layout(
+        "Name and time above the words", rf"{_BOLD}{_NAME}{_BOLD}[:：]?[ \t]{{1,8}}{_WHEN}{_BOLD}"
+    ),
     Layout("Time and name above the words", rf"\[?{_WHEN}\]?[ \t]{{1,8}}{_NAME}", is_loose=True),
     Layout(
         "Speaker: text",
@@ -74,7 +76,9 @@ _SILENCE = (
     "|end of|session (?:ends|begins)|沉默|停[顿頓]|笑|哭|[叹嘆][气氣]|[点點][头頭]|[结結]束"
 )
 # A line that is only a note on the sound, like "[silence, 10 seconds]".
-STAGE_DIRECTION = re.compile(rf"[*_]?[\[(（【](?=.{{0,30}}?(?:{_SILENCE}))[^\])）】]{{1,60}}[\])）】][*_]?", re.I)
+STAGE_DIRECTION = re.compile(
+    rf"[*_]?[\[(（【](?=.{{0,30}}?(?:{_SILENCE}))[^\])）】]{{1,60}}[\])）】][*_]?", re.I
+)
 # Whole lines that a tool wrote.
 NOTICE = re.compile(
     "|".join(

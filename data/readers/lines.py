@@ -34,7 +34,7 @@ _SAMPLE_LINES = 1_500
 _HEAD = 240
 _INVISIBLE = re.compile("[\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069]")
 _PLAIN_SPACE = str.maketrans("\u00a0\u202f\u3000\u2028\u2029\x0b\x0c", "   \n\n\n\n")
-_BARE_STAMP = re.compile(rf"(?:#+ )?[\[(]?(\d\d?:\d\d:\d\d(?:[.,]\d+)?|(?<=[\[(])\d+:\d\d)[\])]?")
+_BARE_STAMP = re.compile(r"(?:#+ )?[\[(]?(\d\d?:\d\d:\d\d(?:[.,]\d+)?|(?<=[\[(])\d+:\d\d)[\])]?")
 _STAMP_BEFORE_WORDS = re.compile(rf"[\[(]({times.CLOCK})[\])]\s*")
 _HAN_EDGE = re.compile(f"[{HAN}，。！？、；：“”（）…]")
 _DETAIL_BELOW = re.compile(r"(?:date|session|time|duration|日期|.{0,2}时间)[^:：]{0,8}[:：]", re.I)
@@ -124,7 +124,9 @@ def read_lines(raw_lines: list[str], options: Options, *, is_wrapped: bool = Fal
     is_wrapped = is_wrapped or _looks_wrapped(lines, headers)
     kept: list[Header] = []
     speaker = None
-    pending_time = next((m[1] for x in reversed(lines[:first]) if (m := _BARE_STAMP.fullmatch(x))), None)
+    pending_time = next(
+        (m[1] for x in reversed(lines[:first]) if (m := _BARE_STAMP.fullmatch(x))), None
+    )
     for start, end in zip(starts, [*starts[1:], len(lines)], strict=False):
         header = replace(headers[start], time=headers[start].time or pending_time)
         if layout.nameless_is_notice and (not header.name or _is_marked(raw_lines[start], header)):
@@ -192,7 +194,9 @@ def _drop_title_block(headers: dict[int, Header], lines: list[str]) -> None:
     never_speak = all(counts[headers[index].name] == 1 for index in block)
     below = lines[block[0] : order[len(block)]]
     has_details = any(_DETAIL_BELOW.match(x) for x in (around if len(block) > 1 else below))
-    if all(role_named(headers[i].name or "") for i in block) and (is_cast or never_speak or has_details):
+    if all(role_named(headers[i].name or "") for i in block) and (
+        is_cast or never_speak or has_details
+    ):
         for index in block:
             del headers[index]
 
@@ -229,10 +233,14 @@ def _add_times(
     days = {spelling: times.readings_of(spelling) for spelling in set(dates)}
     if len(days) > 1 and all(days.values()):
         # Where the order is in doubt, the reading that keeps the chat shortest gives its times.
-        orders = [o for o in ("dmy", "mdy") if order in (None, o) and all(o in d for d in days.values())]
+        orders = [
+            o for o in ("dmy", "mdy") if order in (None, o) and all(o in d for d in days.values())
+        ]
         for chosen in sorted(orders, key=lambda o: _span([d[o] for d in days.values()]))[:1]:
             clock = [
-                time + 86_400 * days[h.date][chosen].toordinal() if h.date and time is not None else None
+                time + 86_400 * days[h.date][chosen].toordinal()
+                if h.date and time is not None
+                else None
                 for h, time in zip(headers, clock, strict=True)
             ]
     for utterance, time in zip(
@@ -240,7 +248,9 @@ def _add_times(
     ):
         utterance.time = time
     if len(days) > 2:
-        draft.warnings.append(t("This chat runs over {days} days. It is read as one session.", days=len(days)))
+        draft.warnings.append(
+            t("This chat runs over {days} days. It is read as one session.", days=len(days))
+        )
 
 
 def _span(days: list[dt.date]) -> dt.timedelta:

@@ -8,7 +8,6 @@ from data.readers.columns import find_table, session_details
 from data.readers.draft import AmbiguousDate, Options
 from data.readers.files import read_sheets
 
-
 _DETAILS = ("score", "counselor", "client", "date", "tags")
 
 
@@ -23,7 +22,17 @@ class SheetRow:
 
 def read_rating_sheet(data: bytes, options: Options) -> list[SheetRow]:
     keys = ({"id"}, {"row_id"}, {"client", "date"})
-    tables = filter(None, (find_table(rows, options, *({*key, other} for key in keys for other in _DETAILS if other not in key)) for rows in read_sheets(data)))
+    tables = filter(
+        None,
+        (
+            find_table(
+                rows,
+                options,
+                *({*key, other} for key in keys for other in _DETAILS if other not in key),
+            )
+            for rows in read_sheets(data)
+        ),
+    )
     table = max(tables, key=lambda table: len(table.columns), default=None)
     if table is None:
         raise InputError(
@@ -33,7 +42,10 @@ def read_rating_sheet(data: bytes, options: Options) -> list[SheetRow]:
     for index, row in enumerate(table.rows):
         if not "".join(row).strip():
             continue
-        number, session_id = table.line_of(index), table.cell(row, "id") or table.cell(row, "row_id")
+        number, session_id = (
+            table.line_of(index),
+            table.cell(row, "id") or table.cell(row, "row_id"),
+        )
         try:
             found.append(SheetRow(number, session_id or None, session_details(table, [row], order)))
         except AmbiguousDate:

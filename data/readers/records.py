@@ -28,7 +28,9 @@ def looks_like_json(text: str) -> bool:
 
 def read_json(text: str) -> Iterator[Found]:
     if text.count("{") + text.count("[") + text.count(",") > _MAX_VALUES:
-        raise InputError("It holds over {limit:,} values. Split it into smaller files.", limit=_MAX_VALUES)
+        raise InputError(
+            "It holds over {limit:,} values. Split it into smaller files.", limit=_MAX_VALUES
+        )
     values = list(_values(text))
     if len(values) == 1 and isinstance(values[0][1], list):
         values = list(enumerate(values[0][1], 1))
@@ -39,7 +41,11 @@ def read_json(text: str) -> Iterator[Found]:
         try:
             yield value if isinstance(value, InputError) else _conversation(value)
         except InputError as error:
-            yield InputError("Session {number}: {cause}", number=number, cause=error) if len(values) > 1 else error
+            yield (
+                InputError("Session {number}: {cause}", number=number, cause=error)
+                if len(values) > 1
+                else error
+            )
 
 
 def _values(text: str) -> Iterator[tuple[int, Any]]:
@@ -50,8 +56,14 @@ def _values(text: str) -> Iterator[tuple[int, Any]]:
     except (ValueError, RecursionError) as error:
         place = getattr(error, "lineno", 1)
     lines = [(number, line) for number, line in enumerate(split_lines(text), 1) if line.strip()]
-    if sum(line.startswith("{") and line.rstrip().endswith("}") for _, line in lines[:50]) < 1 or len(lines) == 1:
-        raise InputError("The JSON is damaged, cut short or nested too deeply at line {line}. Export it again.", line=place)
+    if (
+        sum(line.startswith("{") and line.rstrip().endswith("}") for _, line in lines[:50]) < 1
+        or len(lines) == 1
+    ):
+        raise InputError(
+            "The JSON is damaged, cut short or nested too deeply at line {line}. Export it again.",
+            line=place,
+        )
     for number, line in lines:
         try:
             yield number, json.loads(line, strict=False)
@@ -136,9 +148,13 @@ def _messages(records: list[Any]) -> Draft:
                 draft.details.setdefault("date", days.pop())
         time = times.seconds_in(stamp) if time is None else time / (1000 if time > 1e12 else 1)
         label = record.get("label")
-        draft.utterances.append(Utterance(speaker, text, time, label if isinstance(label, str) else None))
+        draft.utterances.append(
+            Utterance(speaker, text, time, label if isinstance(label, str) else None)
+        )
     if is_dated:
-        for utterance, time in zip(draft.utterances, times.since_first([u.time for u in draft.utterances]), strict=True):
+        for utterance, time in zip(
+            draft.utterances, times.since_first([u.time for u in draft.utterances]), strict=True
+        ):
             utterance.time = time
     return draft
 
@@ -159,9 +175,13 @@ def _instruction_pairs(value: dict[str, Any]) -> Draft:
 def _aws(results: dict[str, Any]) -> Draft:
     try:
         segments = results.get("audio_segments") or _aws_words(results)
-        draft = _messages([s | {"speaker": s.get("speaker_label") or s.get("channel_label")} for s in segments])
+        draft = _messages(
+            [s | {"speaker": s.get("speaker_label") or s.get("channel_label")} for s in segments]
+        )
     except (KeyError, TypeError, AttributeError, IndexError, ValueError) as error:
-        raise InputError("This looks like AWS Transcribe's output, but parts are missing. Export it again.") from error
+        raise InputError(
+            "This looks like AWS Transcribe's output, but parts are missing. Export it again."
+        ) from error
     draft.layout, draft.is_captions = "AWS Transcribe", True
     return draft
 
@@ -180,7 +200,13 @@ def _aws_words(results: dict[str, Any]) -> list[dict[str, Any]]:
             content = item["alternatives"][0]["content"]
             if "start_time" in item:
                 speaker = channel.get("channel_label") or item.get("speaker_label")
-                words.append((float(item["start_time"]), speaker or speaker_at.get(item["start_time"]), content))
+                words.append(
+                    (
+                        float(item["start_time"]),
+                        speaker or speaker_at.get(item["start_time"]),
+                        content,
+                    )
+                )
             elif words:
                 words[-1] = (*words[-1][:2], words[-1][2] + content)
     runs: list[tuple[float, str | None, list[str]]] = []
@@ -188,4 +214,6 @@ def _aws_words(results: dict[str, Any]) -> list[dict[str, Any]]:
         if not runs or speaker != runs[-1][1] or runs[-1][2][-1][-1:] in ".?!。？！":
             runs.append((start, speaker, []))
         runs[-1][2].append(word)
-    return [{"start": start, "speaker_label": who, "text": join_pieces(run)} for start, who, run in runs]
+    return [
+        {"start": start, "speaker_label": who, "text": join_pieces(run)} for start, who, run in runs
+    ]

@@ -47,7 +47,9 @@ _LINKING_WORDS = {"de", "del", "van", "von", "der", "al", "bin", "la", "le", "da
 
 _ADDRESSING = re.compile(r"\b(?:you|your|yourself)\b(?! know)|[你您妳]", re.I)
 _OWN_STORY = re.compile(r"\b(?:i|my|me|myself)\b|我(?![们們])", re.I)
-_COURTESY = re.compile(r"thank you|i see|i understand|tell me|let me|[谢謝]{2}[你您]|我[明理][白解]", re.I)
+_COURTESY = re.compile(
+    r"thank you|i see|i understand|tell me|let me|[谢謝]{2}[你您]|我[明理][白解]", re.I
+)
 _ASKING = re.compile(r"[?？]|[吗嗎](?![?？])")
 
 
@@ -80,7 +82,11 @@ def tidy_names(names: Sequence[str]) -> dict[str, str]:
 
 
 def could_be_name(prefix: str) -> bool:
-    if not prefix or _NEVER_A_SPEAKER.fullmatch(prefix) or re.search(r"[?!？！。，;；“”\"]", prefix):
+    if (
+        not prefix
+        or _NEVER_A_SPEAKER.fullmatch(prefix)
+        or re.search(r"[?!？！。，;；“”\"]", prefix)
+    ):
         return False
     if re.search(DATE, prefix):
         return False

@@ -78,7 +78,9 @@ def _by_session(table: Table) -> dict[tuple[str, ...], Numbered]:
     is_session_id = 0 < len(row_ids) <= len(rows) / 4
     id_column = "row_id" if "id" not in table.columns and is_session_id else "id"
     has_id = id_column in table.columns
-    dated = not has_id and not re.search(times.CLOCK, table.cell(rows[0][1], "date") if rows else "")
+    dated = not has_id and not re.search(
+        times.CLOCK, table.cell(rows[0][1], "date") if rows else ""
+    )
     parts = ["client", "date" if dated else "", id_column]
     sessions: dict[tuple[str, ...], Numbered] = {}
     key = ("", "", "")
@@ -127,7 +129,9 @@ def _words(table: Table, row: list[str], number: int, draft: Draft) -> str:
         # Commas that were typed without quotation marks around the cell.
         return ", ".join([text, *spill])
     if spill:
-        draft.warnings.append(t("Row {row} has more cells than there are headings. Check its words.", row=number))
+        draft.warnings.append(
+            t("Row {row} has more cells than there are headings. Check its words.", row=number)
+        )
     # Our own CSV guards a cell that a spreadsheet would run.
     return text[1:] if re.match("'[=+@-]", text) else text
 
@@ -147,7 +151,10 @@ def _seconds(stamps: list[str], table: Table, order: DateOrder | None) -> list[f
         return times.since_first(clock) if first > 4 * 3600 else clock
     moments = []
     for stamp in stamps:
-        day, time = times.readings_of(stamp), times.seconds_in(re.sub(times.DATE, "", stamp), wall_clock=True)
+        day, time = (
+            times.readings_of(stamp),
+            times.seconds_in(re.sub(times.DATE, "", stamp), wall_clock=True),
+        )
         date = day.get(order or "dmy") or next(iter(day.values()), None)
         moments.append(date.toordinal() * 86_400 + time if date and time is not None else None)
     return times.since_first(moments)
@@ -162,14 +169,21 @@ def _is_side_by_side(table: Table) -> bool:
 def _stacked(table: Table) -> Table:
     """A column of words for each speaker becomes one row for each turn."""
     sides = sorted(("counselor", "client"), key=table.columns.__getitem__)
-    rows = [[side, table.cell(row, side)] for row in table.rows for side in sides if table.cell(row, side)]
+    rows = [
+        [side, table.cell(row, side)]
+        for row in table.rows
+        for side in sides
+        if table.cell(row, side)
+    ]
     return replace(table, headings=["", ""], columns={"speaker": 0, "text": 1}, rows=rows)
 
 
 def _by_content(rows: Rows) -> Table | None:
     filled = [row for row in rows[:200] if sum(bool(cell.strip()) for cell in row) > 1]
     width = max(map(len, filled), default=0)
-    cells = [[row[i].strip() if i < len(row) else "" for row in filled] for i in range(min(width, 60))]
+    cells = [
+        [row[i].strip() if i < len(row) else "" for row in filled] for i in range(min(width, 60))
+    ]
     for speaker, names in enumerate(cells):
         is_role = [bool(role_named(name.rstrip(":："))) for name in names]
         if len(filled) < 2 or sum(is_role) < max(2, 0.8 * (len(filled) - 1)):

@@ -11,7 +11,9 @@ from data.errors import InputError
 from data.readers.draft import AmbiguousDate, DateOrder
 
 _MORNING = r"[AaＡ]\.? ?[Mm]\.?(?![a-z])|上午|早上|清晨|凌晨|午前|오전|vorm\.|morgens|nachts"
-_EVENING = r"[PpＰ]\.? ?[Mm]\.?(?![a-z])|下午|中午|傍晚|晚上|午後|오후|nachm\.|(?:nach)?mittags|abends"
+_EVENING = (
+    r"[PpＰ]\.? ?[Mm]\.?(?![a-z])|下午|中午|傍晚|晚上|午後|오후|nachm\.|(?:nach)?mittags|abends"
+)
 _HALF_DAY = f"(?:{_MORNING}|{_EVENING})"
 _MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[A-Za-z]{0,6}\.?"
 
@@ -65,7 +67,9 @@ def readings_of(spelling: str) -> dict[DateOrder, dt.date]:
             day = _EXCEL_EPOCH + dt.timedelta(int(float(spelling)))
         elif re.fullmatch(r"1\d{9}(\d{3})?", spelling):
             day = dt.datetime.fromtimestamp(int(spelling[:10]), dt.UTC).date()
-        elif found := re.search(r"(?<!\d)((?:19|20)\d\d)\D{1,3}(\d\d?)\D{1,3}(\d\d?)(?![\d:])", spelling):
+        elif found := re.search(
+            r"(?<!\d)((?:19|20)\d\d)\D{1,3}(\d\d?)\D{1,3}(\d\d?)(?![\d:])", spelling
+        ):
             day = dt.date(*map(int, found.groups()))
         elif found := re.search(r"(?<!\d)(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?!\d)", spelling):
             return _either_order(int(found[1]), int(found[3]), int(found[4]), found[2])

@@ -17,7 +17,11 @@ _REFLECTIONS = {"restatement", "reflection_of_feelings", "interpretation"}
 
 
 def _share(session: Session, role: Role, labels: Sequence[str]) -> float:
-    acts = [label for (who, label), _ in groupby((t.role, s.label) for t, s in session.sentences()) if who == role]
+    acts = [
+        label
+        for (who, label), _ in groupby((t.role, s.label) for t, s in session.sentences())
+        if who == role
+    ]
     return sum(label in labels for label in acts) / max(len(acts), 1)
 
 
@@ -31,12 +35,17 @@ def against_annomi(pairs: Sequence[Pair], annomi_csv: Path) -> Scores:
             votes[name, int(row["utterance_id"])].append(row["reflection_exists"] == "True")
             is_low[name] = row["mi_quality"] == "low"
     turns = [
-        (np.mean(votes[str(gold.id), index]) >= 0.5, any(s.label in _REFLECTIONS for s in turn.sentences))
+        (
+            np.mean(votes[str(gold.id), index]) >= 0.5,
+            any(s.label in _REFLECTIONS for s in turn.sentences),
+        )
         for gold, predicted in pairs
         for index, turn in enumerate(predicted.turns)
         if turn.role == COUNSELOR
     ]
-    friction = [_share(p, CLIENT, NEGATIVE) + _share(p, COUNSELOR, ["confrontation"]) for _, p in pairs]
+    friction = [
+        _share(p, CLIENT, NEGATIVE) + _share(p, COUNSELOR, ["confrontation"]) for _, p in pairs
+    ]
     low = [is_low[str(gold.id)] for gold, _ in pairs]
     return {
         "reflection_f1": float(f1_score(*zip(*turns, strict=True))),
@@ -44,7 +53,8 @@ def against_annomi(pairs: Sequence[Pair], annomi_csv: Path) -> Scores:
         "quality_auc": float(roc_auc_score(low, friction)),
         "sessions": len(pairs),
         "low_quality_sessions": sum(low),
-        "risk_flags_per_session": sum(bool(s.flag) for _, p in pairs for _, s in p.sentences()) / len(pairs),
+        "risk_flags_per_session": sum(bool(s.flag) for _, p in pairs for _, s in p.sentences())
+        / len(pairs),
     }
 
 

@@ -43,7 +43,12 @@ def predict(labeler: Labeler, sessions: Sequence[Session], progress: Progress) -
     for done, session in enumerate(map(with_sentences, sessions)):
         progress(t("Labelling"), done / len(sessions))
         turns = (
-            replace(turn, stage=None, marks=(), sentences=tuple(Sentence(s.start, s.end) for s in turn.sentences))
+            replace(
+                turn,
+                stage=None,
+                marks=(),
+                sentences=tuple(Sentence(s.start, s.end) for s in turn.sentences),
+            )
             for turn in session.turns
         )
         pairs.append((session, labeler.label(Session(tuple(turns)))))
@@ -67,7 +72,11 @@ def _sentences(pairs: Sequence[Pair]) -> list[tuple[Sentence, Sentence]]:
 
 def score(pairs: Sequence[Pair]) -> Scores:
     sentences = _sentences(pairs)
-    known = [(truth.label, guess.prediction) for truth, guess in sentences if truth.label and guess.prediction]
+    known = [
+        (truth.label, guess.prediction)
+        for truth, guess in sentences
+        if truth.label and guess.prediction
+    ]
     scores: Scores = {"sessions": len(pairs), "sentences": len(known)}
     if known:
         scores |= label_scores([label for label, _ in known], [guess for _, guess in known])
@@ -88,6 +97,11 @@ def score(pairs: Sequence[Pair]) -> Scores:
     )
     if topics.size and topics[:, 0].sum() >= MIN_SUPPORT:
         scores["topics"] = float(f1_score(topics[:, 0], topics[:, 1], average="micro"))
+    denials = np.array(
+        [(a.denied, b.denied) for a, b in sentences if None not in (a.denied, b.denied)]
+    )
+    if denials.size and denials[:, 0].sum() >= MIN_SUPPORT:
+        scores["denied"] = float(f1_score(denials[:, 0], denials[:, 1]))
     return scores
 
 
@@ -100,7 +114,11 @@ def label_scores(true_labels: Sequence[str], guesses: Sequence[Prediction]) -> S
     confidence, is_right = np.array([g.confidence for g in guesses]), truth == guess
     bins = np.minimum((confidence * 10).astype(int), 9)
     unsure = confidence < UNSURE_BELOW
-    table = zip(LABEL_IDS, *precision_recall_fscore_support(truth, guess, labels=LABEL_IDS, zero_division=0), strict=True)
+    table = zip(
+        LABEL_IDS,
+        *precision_recall_fscore_support(truth, guess, labels=LABEL_IDS, zero_division=0),
+        strict=True,
+    )
     return {
         "intention": _macro_f1(true_group[counselor], guessed_group[counselor], INTENTIONS),
         "strategy": _macro_f1(truth[counselor], guess[counselor], STRATEGIES),
@@ -108,7 +126,9 @@ def label_scores(true_labels: Sequence[str], guesses: Sequence[Prediction]) -> S
         "behavior": _macro_f1(truth[in_nine], guess[in_nine], nine),
         "negative": _macro_f1(true_group[client], guessed_group[client], ["negative"]),
         "accuracy": float(is_right.mean()),
-        "calibration_error": float(np.abs(np.bincount(bins, is_right - confidence)).sum() / len(truth)),
+        "calibration_error": float(
+            np.abs(np.bincount(bins, is_right - confidence)).sum() / len(truth)
+        ),
         "unsure_share": float(unsure.mean()),
         "accuracy_when_unsure": _mean(is_right[unsure]),
         "accuracy_when_sure": _mean(is_right[~unsure]),
@@ -116,7 +136,11 @@ def label_scores(true_labels: Sequence[str], guesses: Sequence[Prediction]) -> S
         "predicted_negative_share": _mean(guessed_group[client] == "negative"),
         "labels": {
             label: {"support": int(support)}
-            | ({"precision": float(precision), "recall": float(recall), "f1": float(f1)} if support >= MIN_SUPPORT else {})
+            | (
+                {"precision": float(precision), "recall": float(recall), "f1": float(f1)}
+                if support >= MIN_SUPPORT
+                else {}
+            )
             for label, precision, recall, f1, support in table
         },
         "confusion": confusion_matrix(truth, guess, labels=LABEL_IDS).tolist(),
@@ -126,7 +150,11 @@ def label_scores(true_labels: Sequence[str], guesses: Sequence[Prediction]) -> S
 def _macro_f1(truth: Any, guess: Any, labels: Sequence[str]) -> float | None:
     """Over the labels that occur in the test set, however rarely."""
     present = [label for label in labels if label in set(truth)]
-    return float(f1_score(truth, guess, labels=present, average="macro", zero_division=0)) if present else None
+    return (
+        float(f1_score(truth, guess, labels=present, average="macro", zero_division=0))
+        if present
+        else None
+    )
 
 
 def _mean(values: Any) -> float | None:

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from data import native
@@ -16,7 +15,9 @@ from models.labeler import Labeler
 from models.training.corpus import load_corpus, public_file
 
 
-def evaluate_sessions(labeler: Labeler, sessions: Sequence[Session], name: str, progress: Progress) -> Scores:
+def evaluate_sessions(
+    labeler: Labeler, sessions: Sequence[Session], name: str, progress: Progress
+) -> Scores:
     if not any(sentence.label for session in sessions for _, sentence in session.sentences()):
         raise InputError("These sessions have no labelled sentences to score against.")
     return _record(labeler, _sets(name, predict(labeler, sessions, progress)))
@@ -25,35 +26,52 @@ def evaluate_sessions(labeler: Labeler, sessions: Sequence[Session], name: str, 
 def evaluate_suite(
     labeler: Labeler, corpus: Path, public: Path, rated: Sequence[Session], progress: Progress
 ) -> Scores:
-    """`rated` sessions carry their client's rating. Those already labelled by this model are reused."""
+    """`rated` sessions carry their client's rating and this model's labels."""
 
     def predicted(name: str) -> list[Pair]:
-        return predict(labeler, load_corpus(corpus, name, public), lambda _, share: progress(name, share))
+        return predict(
+            labeler, load_corpus(corpus, name, public), lambda _, share: progress(name, share)
+        )
 
     annomi = predicted("labels/annomi-test")
     sets = _sets("KokoroChat", predicted("labels/kokorochat-test")) + _sets("AnnoMI", annomi)
-    version = [labeler.manifest.version]
-    labelled = [(s, s) for s in rated if s.models == version]
-    fresh = predict(labeler, [s for s in rated if s.models != version], progress)
-    labelled += [(gold, replace(guess, score=gold.score)) for gold, guess in fresh]
     cues = [("PsySUICIDE", "zh", "psysuicide-test")]
     cues += [("Model-written excerpts", language, f"test/cues-{language}") for language in MEASURED]
     return _record(labeler, sets) | {
         "annomi": against_annomi(annomi, public_file(public, "annomi", "AnnoMI-full.csv")),
         "ratings": {
-            language: against_ratings([guess for _, guess in pairs])
-            for language, pairs in by_language(labelled).items()
+            language: against_ratings(
+                [session for session in rated if session.language == language]
+            )
+            for language in MEASURED
         },
-        "cues": [{"name": name, "language": language} | cue_scores(predicted(file)) for name, language, file in cues],
+        "cues": [
+            {"name": name, "language": language} | cue_scores(predicted(file))
+            for name, language, file in cues
+        ],
     }
 
 
+def labelled_by(labeler: Labeler, sessions: Sequence[Session], progress: Progress) -> list[Session]:
+    """Those that this model has already labelled are taken as they are."""
+    version = [labeler.manifest.version]
+    fresh = predict(labeler, [s for s in sessions if s.models != version], progress)
+    return [s for s in sessions if s.models == version] + [
+        s.with_turns(guess.turns) for s, guess in fresh
+    ]
+
+
 def rated_kokorochat(public: Path) -> list[Session]:
-    return native.read_files(public_file(public, "kokorochat", f"scored-{x}.jsonl") for x in MEASURED)
+    return native.read_files(
+        public_file(public, "kokorochat", f"scored-{x}.jsonl") for x in MEASURED
+    )
 
 
 def _sets(name: str, pairs: Sequence[Pair]) -> list[Scores]:
-    return [{"name": name, "language": language} | score(group) for language, group in by_language(pairs).items()]
+    return [
+        {"name": name, "language": language} | score(group)
+        for language, group in by_language(pairs).items()
+    ]
 
 
 def _record(labeler: Labeler, sets: list[Scores]) -> Scores:

@@ -14,7 +14,9 @@ from models.training import examples
 from models.windows import Ints
 
 
-def natural_bias(train_counts: Ints, toward_natural: float, toward_common: float) -> dict[str, float]:
+def natural_bias(
+    train_counts: Ints, toward_natural: float, toward_common: float
+) -> dict[str, float]:
     """Shift the logits from the corpus's label mix toward that of the paper's real sessions.
 
     Written dialogues hold far more resistance than real ones. `toward_common` gives back some of
@@ -25,7 +27,10 @@ def natural_bias(train_counts: Ints, toward_natural: float, toward_common: float
         totals = (outputs.ALLOWED @ counts) @ outputs.ALLOWED
         return np.asarray(np.log(counts / totals))
 
-    trained, natural = log_shares(train_counts), log_shares(np.array([LABEL_COUNTS[x] for x in LABEL_IDS]))
+    trained, natural = (
+        log_shares(train_counts),
+        log_shares(np.array([LABEL_COUNTS[x] for x in LABEL_IDS])),
+    )
     bias = toward_natural * (natural - trained) + toward_common * trained
     return {label: round(float(value), 3) for label, value in zip(LABEL_IDS, bias, strict=True)}
 
@@ -37,7 +42,9 @@ def with_best_temperature(spec: Encoder, logits: Floats, targets: Ints) -> Encod
 
     def surprise(candidate: Encoder) -> float:
         chances = label_probabilities(logits[known], roles, candidate)
-        return float(-np.log(chances[np.arange(len(roles)), targets[known, examples.LABEL]] + 1e-9).sum())
+        return float(
+            -np.log(chances[np.arange(len(roles)), targets[known, examples.LABEL]] + 1e-9).sum()
+        )
 
     if len(roles) < 100:
         return spec

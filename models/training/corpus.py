@@ -56,7 +56,9 @@ def _files_under(folder: Path) -> dict[str, Path]:
 @cache
 def drafts_in(path: Path) -> dict[str | None, Draft]:
     found = (item for item in read_paths([path], Options()) if isinstance(item, Draft))
-    return {draft.session.id if draft.session else draft.details.get("id"): draft for draft in found}
+    return {
+        draft.session.id if draft.session else draft.details.get("id"): draft for draft in found
+    }
 
 
 def _joined(record: dict[str, Any], public: Path) -> Session:
@@ -78,7 +80,9 @@ def _joined(record: dict[str, Any], public: Path) -> Session:
     }
     texts = readers[source]()
     if len(texts) != len(record["turns"]):
-        raise InputError(f"The public text of {record['id']} does not fit its labels. Use the pinned commit.")
+        raise InputError(
+            f"The public text of {record['id']} does not fit its labels. Use the pinned commit."
+        )
     turns = [turn | {"text": text} for turn, text in zip(record["turns"], texts, strict=True)]
     return native.from_record(record | {"turns": turns})
 

@@ -14,7 +14,7 @@ from models.windows import Ints, Packer, Window
 
 UNKNOWN = -1
 # The columns of a sentence's targets. One for each topic follows.
-ROLE, LABEL, STAGE, RISK, FIRST_TOPIC = range(5)
+ROLE, LABEL, STAGE, RISK, DENIED, FIRST_TOPIC = range(6)
 
 _UNPUNCTUATED_SHARE = 0.08
 _PUNCTUATION = re.compile(r"[.,!?;:…\"“”。，！？；：、]+")
@@ -38,6 +38,7 @@ def _targets(turn: Turn, sentence: Sentence) -> list[int]:
         LABEL_IDS.index(sentence.label) if sentence.label else UNKNOWN,
         STAGES.index(turn.stage) if turn.stage else UNKNOWN,
         RISK_CLASSES.index(sentence.risk) if sentence.risk and turn.role == CLIENT else UNKNOWN,
+        UNKNOWN if sentence.denied is None else int(sentence.denied),
         *(UNKNOWN if topics is None else int(topic in topics) for topic in TOPICS),
     ]
 

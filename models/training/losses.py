@@ -20,7 +20,7 @@ from models.windows import Ints, Packer, Window
 
 # Added to the logits in training only, so that rare labels are learned (Menon et al. 2021).
 LOGIT_ADJUSTMENT = 0.3
-_COARSE_WEIGHT, _STAGE_WEIGHT, _TOPIC_WEIGHT, _RISK_WEIGHT = 0.3, 0.2, 0.5, 0.7
+_COARSE_WEIGHT, _STAGE_WEIGHT, _TOPIC_WEIGHT, _RISK_WEIGHT = 0.3, 0.3, 1.5, 0.7
 _MASK_RATE = 0.15
 
 
@@ -45,17 +45,21 @@ class SentenceLoss:
         def choice(scores: Tensor, column: int) -> Tensor:
             return cross_entropy(scores, targets[:, column], ignore_index=UNKNOWN, reduction="sum")
 
+        def yes_or_no(scores: Tensor, answers: Tensor) -> Tensor:
+            known = answers != UNKNOWN
+            return binary_cross_entropy_with_logits(
+                scores[known], answers[known].float(), reduction="sum"
+            )
+
         scores = logits[:, outputs.LABEL] + self._shift[targets[:, examples.ROLE]]
         labels, topics = targets[:, examples.LABEL], targets[:, examples.FIRST_TOPIC :]
         in_group = scores.log_softmax(1).masked_fill(~self._same_group[labels], -1e4).logsumexp(1)
-        topic_loss = binary_cross_entropy_with_logits(
-            logits[:, outputs.TOPIC], topics.clamp(min=0).float(), reduction="none"
-        )
         return (
             choice(scores, examples.LABEL)
             - _COARSE_WEIGHT * in_group[labels != UNKNOWN].sum()
             + _STAGE_WEIGHT * choice(logits[:, outputs.STAGE], examples.STAGE)
-            + _TOPIC_WEIGHT * topic_loss[topics != UNKNOWN].sum()
+            + _TOPIC_WEIGHT * yes_or_no(logits[:, outputs.TOPIC], topics)
+            + _TOPIC_WEIGHT * yes_or_no(logits[:, outputs.DENIED], targets[:, examples.DENIED])
             + _RISK_WEIGHT * choice(logits[:, outputs.RISK], examples.RISK)
         )
 

@@ -26,16 +26,25 @@ def build_from_recipe(path: Path, public: Path, out: Path, progress: Progress) -
     try:
         recipe = tomllib.loads(path.read_text(encoding="utf-8"))
     except (OSError, ValueError) as error:
-        raise InputError(f"{path} is not a readable recipe. Start from corpus/recipe.toml.") from error
+        raise InputError(
+            f"{path} is not a readable recipe. Start from corpus/recipe.toml."
+        ) from error
     load = partial(load_corpus, path.parent, public=public)
-    encoders = {key: build_encoder(key, plan, load, out, progress) for key, plan in recipe["encoders"].items()}
+    encoders = {
+        key: build_encoder(key, plan, load, out, progress)
+        for key, plan in recipe["encoders"].items()
+    }
     manifest = Manifest(out, recipe["name"], encoders, recipe["trained_on"].strip())
     manifest.save()
     return manifest
 
 
 def build_encoder(
-    key: str, plan: dict[str, Any], load: Callable[[str], list[Session]], out: Path, progress: Progress
+    key: str,
+    plan: dict[str, Any],
+    load: Callable[[str], list[Session]],
+    out: Path,
+    progress: Progress,
 ) -> Encoder:
     spec = Encoder(plan["base"], plan["revision"], file=f"{key}.safetensors")
     base = fetch_base(spec.base, spec.revision, progress)
@@ -66,7 +75,9 @@ def build_encoder(
 
 
 def step_reporter(name: str, progress: Progress) -> Callable[[int, int, float], None]:
-    return lambda step, steps, loss: progress(f"Training {name}: step {step} of {steps}, loss {loss:.2f}", step / steps)
+    return lambda step, steps, loss: progress(
+        f"Training {name}: step {step} of {steps}, loss {loss:.2f}", step / steps
+    )
 
 
 def sealed(spec: Encoder, base: Path, out: Path, sessions: Sequence[Session]) -> Encoder:
@@ -75,7 +86,10 @@ def sealed(spec: Encoder, base: Path, out: Path, sessions: Sequence[Session]) ->
     taught = {
         "stage": (targets[:, examples.STAGE] >= 0).sum(),
         "topics": (targets[:, examples.FIRST_TOPIC :] > 0).sum(),
+        "denied": (targets[:, examples.DENIED] > 0).sum(),
         "risk": (targets[:, examples.RISK] > 0).sum(),
     }
     heads = [head for head, count in taught.items() if count >= 50 or head in spec.heads]
-    return replace(spec, sha256=digest_of(out / spec.file), base_digest=base_digest(base), heads=heads)
+    return replace(
+        spec, sha256=digest_of(out / spec.file), base_digest=base_digest(base), heads=heads
+    )

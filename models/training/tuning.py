@@ -46,25 +46,35 @@ def split_by_client(sessions: Sequence[Session], held_out_share: float) -> Split
             count=len(owners),
         )
     held = set(owners[: min(len(owners) - 1, max(1, round(held_out_share * len(owners))))])
-    return Split([s for s in labelled if rank(s) not in held], [s for s in labelled if rank(s) in held])
+    return Split(
+        [s for s in labelled if rank(s) not in held], [s for s in labelled if rank(s) in held]
+    )
 
 
 def fresh_start(base_name: str, progress: Progress) -> dict[str, Encoder]:
     """Every block of a new base is used, and the top two thirds are adapted."""
     config = json.loads((fetch_base(base_name, None, progress) / "config.json").read_bytes())
     if config.get("model_type") not in _FAMILY or config.get("hidden_act") != "gelu":
-        raise ModelError("{name} is not a RoBERTa-family encoder. Choose one that is.", name=base_name)
+        raise ModelError(
+            "{name} is not a RoBERTa-family encoder. Choose one that is.", name=base_name
+        )
     layers = config["num_hidden_layers"]
     name = str(Path(base_name).resolve()) if Path(base_name).is_dir() else base_name
     window = min(256, config["max_position_embeddings"] - 2)
-    spec = Encoder(name, None, layers, max(1, layers * 2 // 3), window=window, file="any.safetensors")
+    spec = Encoder(
+        name, None, layers, max(1, layers * 2 // 3), window=window, file="any.safetensors"
+    )
     return {ANY_LANGUAGE: spec}
 
 
-def tune(split: Split, start: Manifest, out: Path, schedule: Schedule, progress: Progress) -> Manifest:
+def tune(
+    split: Split, start: Manifest, out: Path, schedule: Schedule, progress: Progress
+) -> Manifest:
     """An encoder of `start` with no checksum is untrained. One with no sessions is copied."""
     if (out / MANIFEST).exists():
-        raise InputError("{folder} already holds a model. Choose another folder with --out.", folder=out)
+        raise InputError(
+            "{folder} already holds a model. Choose another folder with --out.", folder=out
+        )
     out.mkdir(parents=True, exist_ok=True)
     count = sum(bool(sentence.label) for s in split.train for _, sentence in s.sentences())
     origin = f"{count:,} labelled sentences in {len(split.train)} of the user's own sessions."
@@ -79,7 +89,16 @@ def tune(split: Split, start: Manifest, out: Path, schedule: Schedule, progress:
         base = fetch_base(spec.base, spec.revision, progress)
         if weights:
             check_base(base, spec)
-        fit(base, spec, sessions, schedule, start_from=weights, out=out / spec.file, device=best_device(), report=step_reporter(key, progress))
+        fit(
+            base,
+            spec,
+            sessions,
+            schedule,
+            start_from=weights,
+            out=out / spec.file,
+            device=best_device(),
+            report=step_reporter(key, progress),
+        )
         manifest.encoders[key] = sealed(spec, base, out, sessions)
         trained.append(key)
     labeler = Labeler(manifest)

@@ -1,0 +1,199 @@
+"""The units that every analysis counts: acts, exchanges and pairs."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from data.taxonomy import CHALLENGING, LABEL_IDS, NEGATIVE, POSITIVE, SUPPORTING
+from data.track import NONE, TRACK, Track
+
+Array = NDArray[Any]
+
+
+def codes(labels: Sequence[str]) -> list[int]:
+    return [LABEL_IDS.index(label) for label in labels]
+
+
+def bits(labels: Sequence[str]) -> int:
+    """A set of labels as one number, which is how an exchange holds them."""
+    return sum(1 << code for code in codes(labels))
+
+
+def labels_in(held: int) -> list[str]:
+    return [label for code, label in enumerate(LABEL_IDS) if held >> code & 1]
+
+
+def tally(shape: tuple[int, ...], *places: Any) -> Array:
+    """How often each combination of whole numbers occurs, as an array of `shape`."""
+    flat = np.zeros(len(places[0]), np.int64)
+    for size, place in zip(shape, places, strict=True):
+        flat = flat * size + np.asarray(place)
+    return np.bincount(flat, minlength=int(np.prod(shape))).reshape(shape)
+
+
+def share(part: Any, whole: Any) -> Array:
+    """NaN where there is no whole."""
+    return np.asarray(part / np.where(np.asarray(whole) > 0, whole, np.nan))
+
+
+_FILLERS = bits(["minimal_encouragement", "counselor_other"])
+
+
+class Caseload:
+    """Some sessions, as rows of the store's listing.
+
+    In the other tables `session` is a row number here, and `first` and `last` number the
+    sentences of that session from 0.
+    """
+
+    def __init__(self, sessions: pd.DataFrame, *, reviewed_only: bool = False) -> None:
+        self.sessions, self.reviewed_only = sessions.reset_index(drop=True), reviewed_only
+
+    def __len__(self) -> int:
+        return len(self.sessions)
+
+    def where(self, wanted: Any) -> "Caseload":
+        return Caseload(self.sessions[np.asarray(wanted, bool)], reviewed_only=self.reviewed_only)
+
+    @cached_property
+    def clients(self) -> Array:
+        """A number for each session's client. A session that names none is a client of its own."""
+        return pd.factorize(self.sessions.client.fillna(self.sessions.key))[0]
+
+    @property
+    def client_count(self) -> int:
+        return int(self.clients.max(initial=-1)) + 1
+
+    @cached_property
+    def sentences(self) -> Track:
+        return np.frombuffer(b"".join(track.data for track in self.sessions.track), TRACK)
+
+    @cached_property
+    def session_of(self) -> Array:
+        """For each sentence."""
+        return np.repeat(
+            np.arange(len(self), dtype=np.int32), [len(track) for track in self.sessions.track]
+        )
+
+    @cached_property
+    def acts(self) -> pd.DataFrame:
+        sentences = self.sentences
+        label = (
+            np.where(sentences["is_reviewed"], sentences["label"], NONE)
+            if self.reviewed_only
+            else sentences["label"]
+        )
+        starts = _run_starts(self.session_of, sentences["floor"], label)
+        session = self.session_of[starts]
+        first = (starts - np.searchsorted(self.session_of, np.arange(len(self)))[session]).astype(
+            np.int32
+        )
+        columns = {
+            name: sentences[name][starts]
+            for name in ("turn", "floor", "fifth", "stage", "is_client")
+        }
+        columns |= {
+            "session": session,
+            "label": label[starts],
+            "first": first,
+            "last": first + np.diff(starts, append=len(sentences)).astype(np.int32) - 1,
+            "length": _over_runs(np.add, sentences["length"], starts),
+            "is_unsure": _over_runs(np.logical_and, sentences["is_unsure"], starts),
+        }
+        known = columns["label"] != NONE
+        return pd.DataFrame(
+            columns if known.all() else {name: x[known] for name, x in columns.items()}, copy=False
+        )
+
+    @cached_property
+    def exchanges(self) -> pd.DataFrame:
+        """`strategies` and `behaviors` are `bits`. `answer` is the client's first sentence."""
+        acts = {name: column.to_numpy() for name, column in self.acts.items()}
+        starts = _run_starts(acts["session"], acts["floor"])
+        ends = np.append(starts[1:], len(acts["floor"])) - 1
+        held = _over_runs(np.bitwise_or, np.int32(1) << acts["label"], starts)
+        session, floor = acts["session"][starts], acts["floor"][starts]
+        asked = np.flatnonzero(
+            (np.diff(session) == 0) & (np.diff(floor) == 1) & ~acts["is_client"][starts[:-1]]
+        )
+        strategies, behaviors = held[asked], held[asked + 1]
+        strategies = np.where(strategies & ~_FILLERS, strategies & ~_FILLERS, strategies)
+        challenging, negative = strategies & bits(CHALLENGING) > 0, behaviors & bits(NEGATIVE) > 0
+        columns = {
+            name: acts[name][starts[asked]]
+            for name in ("session", "floor", "turn", "fifth", "stage", "first")
+        }
+        columns |= {
+            "answer": acts["first"][starts[asked + 1]],
+            "last": acts["last"][ends[asked + 1]],
+            "strategies": strategies,
+            "behaviors": behaviors,
+            "challenging": challenging,
+            "supporting": (strategies & bits(SUPPORTING) > 0) & ~challenging,
+            "negative": negative,
+            "positive": (behaviors & bits(POSITIVE) > 0) & ~negative,
+        }
+        return pd.DataFrame(columns, copy=False)
+
+    @cached_property
+    def pairs(self) -> pd.DataFrame:
+        """Every strategy of an exchange with every behavior of it."""
+        return self._paired(np.arange(len(self.exchanges)), self.exchanges.behaviors.to_numpy())
+
+    @cached_property
+    def replies(self) -> pd.DataFrame:
+        """The same for the behaviors of one exchange and the strategies of the next."""
+        exchanges = self.exchanges
+        follows = np.flatnonzero(
+            (np.diff(exchanges.session) == 0) & (np.diff(exchanges.floor) == 2)
+        )
+        return self._paired(follows + 1, exchanges.behaviors.to_numpy()[follows])
+
+    @cached_property
+    def label_counts(self) -> Array:
+        """Acts, [session, label]."""
+        return tally((len(self), len(LABEL_IDS)), self.acts.session, self.acts.label)
+
+    def count(self, labels: Sequence[str]) -> Array:
+        """Each session's acts with one of these labels."""
+        return np.asarray(self.label_counts[:, codes(labels)].sum(axis=1))
+
+    def _paired(self, exchanges: Array, behaviors: Array) -> pd.DataFrame:
+        outer, strategy = _members(self.exchanges.strategies.to_numpy()[exchanges])
+        inner, behavior = _members(behaviors[outer])
+        exchange = exchanges[outer[inner]]
+        columns = {
+            name: self.exchanges[name].to_numpy()[exchange]
+            for name in ("session", "fifth", "stage")
+        }
+        return pd.DataFrame(
+            columns | {"exchange": exchange, "strategy": strategy[inner], "behavior": behavior},
+            copy=False,
+        )
+
+
+def _run_starts(*columns: Array) -> Array:
+    is_start = np.zeros(len(columns[0]), bool)
+    is_start[:1] = True
+    for column in columns:
+        is_start[1:] |= column[1:] != column[:-1]
+    return np.flatnonzero(is_start)
+
+
+def _over_runs(operation: np.ufunc, values: Array, starts: Array) -> Array:
+    return operation.reduceat(values, starts, dtype=values.dtype) if len(starts) else values
+
+
+def _members(sets: Array) -> tuple[Array, Array]:
+    """The row and the label code of every member of some `bits`, lowest bit first."""
+    rows = np.arange(len(sets))
+    found = [(rows[:0], np.empty(0, np.uint8))]
+    while len(rows):
+        found.append((rows, np.bitwise_count((sets & -sets) - 1)))
+        sets = sets & (sets - 1)
+        rows, sets = rows[sets > 0], sets[sets > 0]
+    return np.concatenate([row for row, _ in found]), np.concatenate([code for _, code in found])

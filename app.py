@@ -1,0 +1,33 @@
+"""The dashboard's entry point: sign-in, navigation and middleware."""
+
+import streamlit as st
+from starlette.middleware import Middleware
+
+from components import navigation, server, sidebar, sign_in
+from components.messages import explained, on_unexpected_error, show_pending
+from data.logs import withhold_error_messages
+
+withhold_error_messages()
+
+
+def main() -> None:
+    st.set_page_config(page_title="CounselScope", layout="wide")
+    sidebar.follow_language()
+    with explained():
+        viewer = sign_in.viewer_or_none()
+        page = navigation.current_page(viewer)
+        sidebar.show(viewer)
+        if viewer is None:
+            sign_in.show_door()
+            return
+        show_pending()
+        page.run()
+
+
+# With a function here and not a script, Streamlit never serves `pages/` behind `main`'s back.
+app = st.App(
+    main,
+    middleware=[Middleware(server.Guard)],
+    lifespan=server.lifespan,
+    on_script_error=on_unexpected_error,
+)

@@ -1,0 +1,1 @@
+"""The `counselscope` command."""

@@ -1,0 +1,5 @@
+"""`python -m cli` in a checkout."""
+
+from cli.main import main
+
+main()

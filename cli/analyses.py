@@ -1,0 +1,115 @@
+"""`analyze` and `report`."""
+
+import datetime as dt
+from pathlib import Path
+
+import click
+
+from cli.console import emit, say
+from data import i18n
+from data.errors import InputError
+from data.home import write_privately
+
+_DAY = click.DateTime(["%Y-%m-%d"])
+
+
+@click.command()
+@click.option(
+    "--out",
+    required=True,
+    type=click.Path(file_okay=False, path_type=Path),
+    help="The folder to write to.",
+)
+@click.option("--counselor", multiple=True, metavar="NAME", help="Only this counselor's sessions.")
+@click.option("--client", multiple=True, metavar="NAME", help="Only this client's.")
+@click.option("--tag", multiple=True, metavar="TAG", help="Only those with this tag.")
+@click.option("--language", multiple=True, metavar="CODE", help="Only those in this language.")
+@click.option("--since", type=_DAY, help="From this day.")
+@click.option("--until", type=_DAY, help="Up to this day.")
+@click.option("--reviewed-only", is_flag=True, help="Only labels that a person has checked.")
+@click.option(
+    "--scale",
+    nargs=2,
+    type=float,
+    metavar="MIN MAX",
+    help="The rating scale to use, where there are several.",
+)
+@click.option("--invented", is_flag=True, help="The invented sessions instead of the real ones.")
+def analyze(
+    out: Path,
+    counselor: tuple[str, ...],
+    client: tuple[str, ...],
+    tag: tuple[str, ...],
+    language: tuple[str, ...],
+    since: dt.datetime | None,
+    until: dt.datetime | None,
+    reviewed_only: bool,
+    scale: tuple[float, float] | None,
+    invented: bool,
+) -> None:
+    """Write every analysis of the stored sessions as tidy CSV."""
+    from analytics.scales import scales_in
+    from workflows.selection import Selection, cautions
+    from workflows.tables import analysis_files
+    from workflows.workspace import own_workspace
+
+    workspace = own_workspace()
+    selection = Selection(
+        counselor, client, tag, language, (), since, until, reviewed_only, invented
+    )
+    caseload = selection.caseload(workspace.listing())
+    if caseload.acts.empty:
+        raise InputError(
+            "No stored session fits. Import some, loosen the filters, or add --invented for the demonstration caseload."
+        )
+    scales = scales_in(caseload)
+    chosen = [x for x in scales if scale in (None, (x.low, x.high))]
+    if scale and not chosen:
+        raise InputError(
+            "No session is rated on that scale. The scales here: {scales}.",
+            scales="; ".join(map(str, scales)),
+        )
+    for caution in cautions(caseload):
+        say(f"Warning: {caution}")
+    if len(chosen) > 1:
+        say(
+            f"Warning: the ratings are on different scales ({'; '.join(map(str, scales))}), which cannot be pooled. Choose one with --scale MIN MAX."
+        )
+    workspace.record("exported a table", ["all analyses"])
+    out.mkdir(parents=True, exist_ok=True)
+    for name, content in analysis_files(caseload, chosen[0] if scale else None, say):
+        write_privately(out / name, content)
+        emit(str(out / name))
+
+
+@click.command()
+@click.argument("session_id", metavar="ID")
+@click.option(
+    "--out",
+    required=True,
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="The HTML file to write.",
+)
+@click.option("--transcript", is_flag=True, help="Include the labelled transcript.")
+@click.option(
+    "--language",
+    type=click.Choice(list(i18n.LANGUAGES)),
+    default="en",
+    help="The report's own language.",
+)
+def report(session_id: str, out: Path, transcript: bool, language: str) -> None:
+    """Write a session's supervision report."""
+    from components.report import report_html
+    from workflows.browsing import key_of
+    from workflows.supervision import Supervision
+    from workflows.workspace import own_workspace
+
+    workspace = own_workspace()
+    supervision = Supervision(workspace, key_of(workspace, session_id), "exported a report")
+    i18n.follow(lambda: language)
+    out.parent.mkdir(parents=True, exist_ok=True)
+    write_privately(out, report_html(supervision, with_transcript=transcript).encode())
+    emit(str(out))
+
+
+COMMANDS = [analyze, report]

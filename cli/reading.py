@@ -1,0 +1,103 @@
+"""The options that `convert`, `label` and `import` share, and the reading that they steer."""
+
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import click
+
+from cli.console import say
+from data.errors import InputError
+from data.language import MEASURED, language_of
+from data.readers.assembly import assemble, notes_on, roles_from_names
+from data.readers.draft import DateOrder, Draft, Options
+from data.readers.files import read_paths
+from data.transcript import Session
+
+date_order_option = click.option(
+    "--date-order", type=click.Choice(["dmy", "mdy"]), help="How to read a date like 03/04/2026."
+)
+
+
+def reading_options(command: Callable[..., None]) -> Callable[..., None]:
+    options = [
+        click.argument("files", nargs=-1, required=True, type=click.Path(path_type=Path)),
+        click.option(
+            "--counselor", multiple=True, metavar="NAME", help="The speaker who is the counselor."
+        ),
+        click.option("--client", multiple=True, metavar="NAME", help="A speaker who is a client."),
+        click.option("--leave-out", multiple=True, metavar="NAME", help="A speaker to leave out."),
+        click.option(
+            "--column",
+            multiple=True,
+            metavar="KIND=HEADING",
+            help="A table's column, as speaker=Who or text=Said.",
+        ),
+        date_order_option,
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+@dataclass
+class Batch:
+    """One bad file is reported and the rest are read. `finish` then exits with 2."""
+
+    files: tuple[Path, ...]
+    counselor: tuple[str, ...] = ()
+    client: tuple[str, ...] = ()
+    leave_out: tuple[str, ...] = ()
+    column: tuple[str, ...] = ()
+    date_order: DateOrder | None = None
+    refused: int = 0
+
+    def __iter__(self) -> Iterator[tuple[str, Session]]:
+        if not all("=" in choice for choice in self.column):
+            raise InputError("Write --column as speaker=HEADING or text=HEADING.")
+        options = Options(self.date_order, dict(choice.split("=", 1) for choice in self.column))
+        for item in read_paths(self.files, options):
+            try:
+                if not isinstance(item, Draft):
+                    raise item.error
+                session = self._session(item)
+            except InputError as error:
+                self.refuse(item.source, error)
+                continue
+            yield item.source, session
+
+    def refuse(self, source: str, error: Any) -> None:
+        self.refused += 1
+        say(f"Error: {source}: {error}")
+
+    def finish(self) -> None:
+        if self.refused:
+            sys.exit(2)
+
+    def _session(self, draft: Draft) -> Session:
+        casting = (
+            roles_from_names(draft, self.counselor, self.client, self.leave_out)
+            if len(draft.speakers) > 1
+            else None
+        )
+        roles = casting.roles if casting else {}
+        session, warnings = assemble(draft, roles), notes_on(draft, roles)
+        if casting and casting.is_guess:
+            guessed = next(speaker for speaker, role in roles.items() if role == "counselor")
+            warnings.append(
+                f'Guessed that "{guessed}" is the counselor. If not, name them with --counselor.'
+            )
+        if draft.set_aside:
+            numbers = ", ".join(str(line.line) for line in draft.set_aside[:12] if line.line)
+            warnings.append(
+                f"Lines set aside as not speech: {len(draft.set_aside)}{numbers and f' (at {numbers})'}. The dashboard's preview lists them."
+            )
+        if language_of(session) not in MEASURED:
+            warnings.append(
+                "Its language is neither English nor Chinese, so the model's accuracy on it is unmeasured."
+            )
+        for warning in warnings:
+            say(f"Warning: {draft.source}: {warning}")
+        return session

@@ -1,0 +1,1 @@
+"""Shared Streamlit widgets, figures and the report."""

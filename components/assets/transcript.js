@@ -1,0 +1,192 @@
+// The transcript as a conversation. Users' words are only ever set with textContent.
+
+function element(tag, className, text) {
+  const node = document.createElement(tag);
+  if (className) node.className = className;
+  if (text) node.textContent = text;
+  return node;
+}
+
+function button(className, text, onclick) {
+  return Object.assign(element("button", className, text), { onclick });
+}
+
+class Reader {
+  constructor(parent) {
+    this.root = element("div", "reader");
+    this.timeline = element("div");
+    this.tools = element("div", "tools");
+    this.list = element("div", "turns");
+    this.list.tabIndex = 0;
+    this.menu = element("div", "menu");
+    this.menu.hidden = true;
+    this.root.append(this.timeline, this.tools, this.list, this.menu);
+    parent.append(this.root);
+    // Sent again with every action until the server confirms them, since quick clicks are merged.
+    this.unconfirmed = [];
+    this.timeline.onclick = ({ target }) => target.dataset.at && this.show(+target.dataset.at);
+    this.list.onscroll = () => {
+      if (this.list.scrollTop !== this.menuScroll) this.menu.hidden = true;
+    };
+    this.root.onkeydown = ({ key }) => key === "Escape" && (this.menu.hidden = true);
+    this.root.onpointerdown = ({ target }) => {
+      if (!this.menu.contains(target)) this.menu.hidden = true;
+    };
+  }
+
+  update(data, send) {
+    const isNew = data.view !== this.data?.view;
+    const hasMoved = isNew || String(data.focus) !== String(this.data.focus);
+    Object.assign(this, { data, send });
+    this.unconfirmed = this.unconfirmed.filter(({ id }) => !data.confirmed.includes(id));
+    if (isNew) {
+      this.list.replaceChildren();
+      this.list.scrollTop = 0;
+      this.buildTools();
+    }
+    this.timeline.innerHTML = data.timeline; // Made on the server from label names alone.
+    this.sentences = [];
+    data.turns.forEach((turn, index) => this.drawTurn(turn, index));
+    this.undo.disabled = !data.canUndo;
+    this.filter();
+    if (hasMoved && data.focus) requestAnimationFrame(() => this.show(data.focus[0], data.focus[1]));
+    this.root.dataset.saving = this.unconfirmed.length;
+  }
+
+  // Only a turn that changed is drawn again, so the reader keeps their place.
+  drawTurn(turn, index) {
+    const signature = JSON.stringify(turn);
+    let node = this.list.children[index];
+    if (node?.signature !== signature) {
+      const fresh = Object.assign(element("div", `turn ${turn.role}`), { signature });
+      if (turn.stage) fresh.append(element("div", "stage", `— ${turn.stage} —`));
+      fresh.append(element("div", "who", turn.who));
+      fresh.rows = turn.sentences.map((sentence) => this.drawSentence(sentence, turn.role, index));
+      fresh.append(...fresh.rows);
+      if (node) node.replaceWith(fresh);
+      else this.list.append(fresh);
+      node = fresh;
+    }
+    for (const row of node.rows) row.place = this.sentences.push(row) - 1;
+  }
+
+  drawSentence(sentence, role, turn) {
+    const row = Object.assign(element("span", "sentence"), { sentence, role, turn });
+    row.classList.toggle("cue", !!sentence.cue);
+    row.chip = button("chip", "", () => this.openMenu(row));
+    this.paint(row.chip, sentence.label, sentence.unsure ? "?" : sentence.by ? "✓" : "");
+    row.chip.classList.toggle("unsure", !!sentence.unsure || !sentence.label);
+    row.append(element("span", "words", sentence.words), row.chip);
+    if (sentence.badge) row.append(element("span", "badge", sentence.badge));
+    for (const note of sentence.notes ?? []) row.append(element("div", "note", note));
+    return row;
+  }
+
+  paint(chip, id, sign) {
+    const { say, labels } = this.data;
+    const label = labels[id] ?? { name: say.choose, colour: "#888", meaning: "" };
+    chip.textContent = sign === "?" ? `${label.name} · ${say.unsure}` : `${label.name} ${sign}`.trim();
+    chip.title = label.meaning;
+    chip.style.setProperty("--c", label.colour);
+  }
+
+  buildTools() {
+    const { say, labels, isBlind } = this.data;
+    this.search = Object.assign(element("input"), { type: "search", placeholder: say.search, ariaLabel: say.search });
+    this.only = Object.assign(element("select"), { ariaLabel: say.all });
+    this.only.append(new Option(say.all, ""), new Option(say.onlyUnsure, "?"));
+    for (const [id, { name }] of Object.entries(labels)) this.only.append(new Option(name, id));
+    this.search.oninput = this.only.onchange = () => this.filter();
+    this.found = element("span");
+    this.undo = button("", say.undo, () => this.act({ kind: "undo" }));
+    this.offered = new Set();
+    this.tools.replaceChildren(this.search, this.only, this.found, button("", say.next, () => this.next()), this.undo);
+    this.only.hidden = this.undo.hidden = isBlind;
+  }
+
+  filter() {
+    const words = this.search.value.trim().toLowerCase();
+    const only = this.only.value;
+    let count = 0;
+    for (const turn of this.list.children) {
+      for (const row of turn.rows) {
+        const { label, unsure, words: said } = row.sentence;
+        const fits = !only || (only === "?" ? unsure : label === only);
+        row.hidden = !fits || !said.toLowerCase().includes(words);
+        count += !row.hidden;
+      }
+      turn.hidden = turn.rows.every((row) => row.hidden);
+    }
+    this.found.textContent = words || only ? `${count} / ${this.sentences.length}` : "";
+  }
+
+  // The queue: the least sure label that nobody has checked or, when blind, the next uncoded one.
+  next() {
+    const open = this.sentences.filter((row) => !row.sentence.by && !row.isDone);
+    if (open.every((row) => this.offered.has(row.place))) this.offered.clear();
+    const [row] = open
+      .filter(({ place }) => !this.offered.has(place))
+      .sort((a, b) => (a.sentence.confidence ?? 1) - (b.sentence.confidence ?? 1));
+    if (!row) return;
+    this.offered.add(row.place);
+    this.show(row.place);
+    this.openMenu(row);
+  }
+
+  show(first, last = first) {
+    const row = this.sentences[first];
+    if (!row) return;
+    if (row.hidden) {
+      this.search.value = this.only.value = "";
+      this.filter();
+    }
+    for (const other of this.sentences) other.classList.toggle("focus", other.place >= first && other.place <= last);
+    this.list.scrollTop = row.offsetTop - 70;
+  }
+
+  openMenu(row) {
+    const { say, labels, isBlind } = this.data;
+    const { label, runnerUp, history } = row.sentence;
+    const meaning = element("div", "meaning", labels[label]?.meaning);
+    const choices = element("div", "choices");
+    for (const id of Object.keys(labels).filter((id) => labels[id].role === row.role)) {
+      const choice = button(id === label ? "chip chosen" : "chip", "", () => this.choose(row, id));
+      this.paint(choice, id, id === label ? `· ${say.confirm}` : id === runnerUp ? `· ${say.runnerUp}` : "");
+      choice.onpointerenter = choice.onfocus = () => (meaning.textContent = labels[id].meaning);
+      choices.append(choice);
+    }
+    this.menu.replaceChildren(element("div", "who", history), choices, meaning);
+    if (!isBlind) this.menu.append(button("more", say.more, () => this.act({ kind: "open" }, row)));
+    this.menu.hidden = false;
+    this.menuScroll = this.list.scrollTop;
+    const [chip, root] = [row.chip, this.root].map((node) => node.getBoundingClientRect());
+    const fitsBelow = chip.bottom + this.menu.offsetHeight < Math.min(root.bottom, innerHeight);
+    const top = fitsBelow ? chip.bottom + 2 : row.getBoundingClientRect().top - this.menu.offsetHeight - 2;
+    this.menu.style.top = `${Math.max(top, 50) - root.top}px`;
+    this.menu.style.left = `${Math.max(0, Math.min(chip.left - root.left, root.width - this.menu.offsetWidth))}px`;
+    (choices.querySelector(".chosen") ?? choices.firstChild).focus({ preventScroll: true });
+  }
+
+  choose(row, label) {
+    this.paint(row.chip, label, "…");
+    row.isDone = true;
+    // Drawn again from the server's answer, whether or not it took the change.
+    if (row.parentNode) row.parentNode.signature = "";
+    this.act({ kind: "label", label }, row);
+    if (this.data.isBlind) this.next();
+  }
+
+  act(action, row) {
+    this.menu.hidden = true;
+    const where = row && { turn: row.turn, span: row.sentence.span };
+    this.unconfirmed.push({ ...action, ...where, id: Math.random().toString(36).slice(2) });
+    this.root.dataset.saving = this.unconfirmed.length;
+    this.send("actions", { list: this.unconfirmed });
+  }
+}
+
+export default function ({ data, parentElement, setTriggerValue }) {
+  parentElement.reader ??= new Reader(parentElement);
+  if (!parentElement.reader.root.parentNode) parentElement.append(parentElement.reader.root);
+  parentElement.reader.update(data, setTriggerValue);
+}

@@ -1,0 +1,63 @@
+"""The words behind a figure."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+import streamlit as st
+
+from analytics.caseload import Caseload
+from components.navigation import link_to_session
+from components.sign_in import viewer, workspace
+from components.text import md, passage, session_name
+from data.i18n import t
+from workflows.excerpts import Excerpt, excerpts_at
+
+_PER_PAGE = 5
+
+
+def show_excerpts(excerpts: Sequence[Excerpt]) -> None:
+    if not excerpts:
+        st.caption(t("There are none."))
+    for excerpt in excerpts:
+        with st.container(border=True, gap=None):
+            st.html(passage(excerpt.lines))
+            name = md(session_name(excerpt.session)) + (
+                f" ({t('invented')})" if excerpt.session.invented else ""
+            )
+            if excerpt.key:
+                link_to_session(
+                    excerpt.key,
+                    t("Open in the transcript: {name}", name=name),
+                    excerpt.first,
+                    excerpt.last,
+                )
+            else:
+                st.caption(t("From a bundled sample: {name}", name=name))
+
+
+def show_places(caseload: Caseload, places: pd.DataFrame, key: str) -> None:
+    """`places` has the columns session, first and last."""
+    if not viewer().may("read"):
+        st.caption(t("Your role sees figures, and not the words behind them."))
+        return
+    shown = page_of(len(places), _PER_PAGE, key)
+    show_excerpts(excerpts_at(workspace(), caseload, places.iloc[shown]))
+
+
+def show_session_link(caseload: Caseload, key: str) -> None:
+    if viewer().may("read"):
+        for row in caseload.sessions[caseload.sessions.key == key].itertuples():
+            link_to_session(key, t("Open in the transcript: {name}", name=md(session_name(row))))
+
+
+def page_of(count: int, size: int, key: str) -> slice:
+    pages, page = -(-count // size), 1
+    if pages > 1:
+        page = st.number_input(
+            t("Page, of {pages:,} ({count:,} in all)", pages=pages, count=count),
+            1,
+            pages,
+            key=f"{key}_{count}",
+            width=220,
+        )
+    return slice((page - 1) * size, page * size)

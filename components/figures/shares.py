@@ -1,0 +1,154 @@
+"""Shares over the five fifths, and estimates beside the paper's."""
+
+from collections.abc import Sequence
+from html import escape
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from components.figures.base import clickable, figure, whiskers
+from components.palette import OWN, REFERENCE, colour_of
+from components.text import percent_range
+from data.i18n import t
+from data.taxonomy import name_of
+
+
+def _fifths() -> dict[str, object]:
+    return {
+        "title": t("Fifth of the session"),
+        "tickvals": [1, 2, 3, 4, 5],
+        "range": [0.5, 5.5],
+        "showgrid": False,
+    }
+
+
+def trajectory(curve: pd.DataFrame, colour: str) -> go.Figure:
+    own = go.Scatter(
+        x=curve.fifth.tolist(),
+        y=curve["share"].tolist(),
+        name=t("Your selection"),
+        mode="lines+markers",
+        line={"color": colour},
+        marker={"size": 12},
+        cliponaxis=False,
+        error_y=whiskers(curve["share"], curve.low, curve.high, colour),
+        hovertext=[percent_range(row) for row in curve.to_dict("records")],
+        hoverinfo="text",
+        **clickable(curve.fifth.tolist()),
+    )
+    published = go.Scatter(
+        x=curve.fifth.tolist(),
+        y=curve.paper_share.tolist(),
+        name=t("The paper"),
+        mode="lines",
+        line={"color": REFERENCE, "dash": "dash"},
+        hoverinfo="skip",
+    )
+    return figure(
+        [own, published] if curve.paper_share.notna().any() else [own],
+        290,
+        xaxis=_fifths(),
+        yaxis={"tickformat": ".0%", "rangemode": "tozero"},
+    )
+
+
+def stage_band(by_fifth: pd.DataFrame) -> go.Figure:
+    bars = [
+        go.Bar(
+            x=rows.fifth.tolist(),
+            y=rows["share"].tolist(),
+            name=name_of(str(stage)),
+            text=[name_of(str(stage)) if share > 0.15 else "" for share in rows["share"]],
+            textfont={"color": "#111"},
+            textposition="inside",
+            marker={"color": colour_of(str(stage))},
+            hovertemplate="%{y:.0%}",
+        )
+        for stage, rows in by_fifth.groupby("stage", sort=False)
+    ]
+    return figure(bars, 290, barmode="stack", xaxis=_fifths(), yaxis={"tickformat": ".0%"})
+
+
+def dots(
+    names: Sequence[str],
+    table: pd.DataFrame,
+    value: str,
+    *,
+    reference: str | None = None,
+    ids: Sequence[str] = (),
+    axis: str = "",
+    number_format: str = ".0%",
+) -> go.Figure:
+    """One row for each name: the estimate with its `low` and `high`, and the paper's beside it."""
+    rows = [escape(name, quote=False) for name in names]
+    hover = f"%{{y}}: %{{x:{number_format}}}<extra></extra>"
+    traces = [
+        go.Scatter(
+            x=table[value].tolist(),
+            y=rows,
+            name=t("Your selection"),
+            mode="markers",
+            marker={"size": 11, "color": OWN},
+            error_x=whiskers(table[value], table.low, table.high, OWN),
+            hovertemplate=hover,
+            **clickable(list(ids)),
+        )
+    ]
+    if reference:
+        marker = {"size": 9, "color": REFERENCE, "symbol": "diamond-open", "line": {"width": 2}}
+        traces.append(
+            go.Scatter(
+                x=table[reference].tolist(),
+                y=rows,
+                name=t("The paper"),
+                mode="markers",
+                marker=marker,
+                hovertemplate=hover,
+            )
+        )
+    return figure(
+        traces,
+        110 + 23 * len(rows),
+        showlegend=bool(reference),
+        xaxis={"title": axis, "tickformat": number_format, "showgrid": True, "zeroline": True},
+        yaxis={"range": [len(rows) - 0.5, -0.5], "dtick": 1},
+    )
+
+
+def label_bars(
+    labels: Sequence[str],
+    values: Sequence[float],
+    text: Sequence[str],
+    axis: str,
+    number_format: str = "",
+) -> go.Figure:
+    bars = go.Bar(
+        x=list(values),
+        y=list(map(name_of, labels)),
+        orientation="h",
+        marker={"color": list(map(colour_of, labels))},
+        hovertext=list(text),
+        hoverinfo="y+text",
+        **clickable(list(labels)),
+    )
+    # In a column of their own, where no bar can run over them.
+    notes = [
+        {
+            "x": 1,
+            "xref": "paper",
+            "xanchor": "left",
+            "y": name_of(label),
+            "text": words,
+            "showarrow": False,
+        }
+        for label, words in zip(labels, text, strict=True)
+    ]
+    margin = {"l": 10, "t": 20, "b": 10, "r": 20 + 7 * max(map(len, text), default=0)}
+    return figure(
+        [bars],
+        90 + 26 * len(labels),
+        annotations=notes,
+        margin=margin,
+        xaxis={"title": axis, "tickformat": number_format, "zeroline": True},
+        yaxis={"autorange": "reversed", "dtick": 1},
+    )

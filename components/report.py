@@ -1,0 +1,99 @@
+"""The supervision report: one HTML file with no script, which prints well and asks for nothing."""
+
+import datetime as dt
+from typing import Any
+
+import jinja2
+from markupsafe import Markup
+
+from analytics import measures, pacing, trajectories, transitions
+from components.palette import colour_of
+from components.session import wording
+from components.text import asset, passage, signed
+from components.timeline import timeline
+from data.errors import ModelError
+from data.i18n import interface_language, t
+from data.taxonomy import name_of
+from models.card import saved_evaluation
+from workflows.correcting import NOTE_KINDS
+from workflows.excerpts import lines_of
+from workflows.labelling import active_labeler
+from workflows.supervision import Supervision
+
+
+def report_html(supervision: Supervision, *, with_transcript: bool = False) -> str:
+    session, caseload = supervision.session, supervision.caseload
+    environment = jinja2.Environment(
+        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
+    )
+    counts = (
+        transitions.transitions(caseload)
+        .pivot_table("count", "strategy", "behavior", sort=False)
+        .astype(int)
+    )
+    helpers: dict[str, Any] = {
+        "t": t,
+        "name_of": name_of,
+        "colour_of": colour_of,
+        "signed": signed,
+        "wording": wording,
+        "measures": measures,
+        "words_at": lambda places: [line.words for line in lines_of(session, places)],
+        # These three escape the user's words themselves.
+        "passage": lambda first, last, whole=False: Markup(
+            passage(lines_of(session, range(first, last + 1)), whole=whole)
+        ),
+        "cue_html": lambda cue: Markup(wording.cue_html(session, cue)),
+        "timeline": Markup(timeline(session, supervision.moments)),
+    }
+    return environment.from_string(asset("report.html")).render(
+        helpers,
+        style=Markup(asset("passages.css")),
+        language=interface_language(),
+        today=dt.date.today(),
+        supervision=supervision,
+        session=session,
+        note_kinds=NOTE_KINDS,
+        counts=counts.loc[counts.any(axis=1), counts.any(axis=0)],
+        challenging=trajectories.trajectory(caseload, "challenging_share").fillna(0),
+        moves=pacing.stage_moves(caseload),
+        limits=_limits(supervision),
+        with_transcript=with_transcript,
+    )
+
+
+def _limits(supervision: Supervision) -> list[str]:
+    sentences, versions = supervision.caseload.sentences, supervision.session.models
+    limits = [
+        t(
+            "This report supports a person's judgement. It does not grade the counselor, diagnose the client or assess risk."
+        ),
+        t(
+            "Of {count:,} sentences, people checked the labels of {checked:,}. The rest are a model's ({model}), which is unsure of {unsure:,}.",
+            count=len(sentences),
+            checked=sentences["is_reviewed"].sum(),
+            unsure=sentences["is_unsure"].sum(),
+            model=", ".join(versions) or "–",
+        ),
+        t(
+            "The model reads words only, and misses tone and silence. It errs most on rare labels, such as confrontation, reformulating and sarcasm."
+        ),
+    ]
+    try:
+        evaluation = saved_evaluation(active_labeler().manifest)
+    except ModelError:
+        evaluation = None
+    if evaluation and [evaluation["model"]] == versions:
+        found = [
+            s["accuracy"]
+            for s in evaluation["sets"]
+            if s["language"] == supervision.session.language and "accuracy" in s
+        ]
+        if found:
+            limits.append(
+                t(
+                    "On test conversations in this language, {share:.0%} of its labels matched the test's own.",
+                    share=min(found),
+                )
+            )
+    return limits

@@ -1,0 +1,61 @@
+"""What one browser tab has before it: the session as shown, its undo list and its place."""
+
+from dataclasses import dataclass, field
+
+import streamlit as st
+
+from components.sign_in import workspace
+from data.transcript import Session
+from workflows import correcting
+from workflows.correcting import Change, Edit
+
+
+@dataclass
+class Desk:
+    key: str
+    seen: Session
+    changes: list[Change] = field(default_factory=list)
+    # The ids of the transcript's actions that have been dealt with.
+    handled: list[str] = field(default_factory=list)
+    # The first and last sentence to show, and a count that makes asking again scroll again.
+    focus: tuple[int, int, int] | None = None
+    # The sentence whose dialog is to open.
+    opened: int | None = None
+
+    def look_at(self, first: int, last: int | None = None) -> None:
+        self.focus = (first, max(first, last or 0), self.focus[2] + 1 if self.focus else 0)
+
+    def edit(self, place: int, edit: Edit) -> None:
+        change = correcting.edit_sentence(workspace(), self.key, self.seen, place, edit)
+        self.changes.append(change)
+        self.seen = self.seen.with_turn(change.turn, change.after)
+
+    def undo(self) -> None:
+        if self.changes:
+            own = workspace()
+            change = self.changes.pop()
+            correcting.undo(own, change)
+            self.seen = self.seen.with_turn(change.turn, change.before)
+            self.look_at(sum(len(turn.sentences) for turn in self.seen.turns[: change.turn]))
+
+
+def desk_for(key: str, session: Session) -> Desk:
+    desk: Desk | None = st.session_state.get("desk")
+    if desk is None or desk.key != key:
+        desk = st.session_state["desk"] = Desk(key, session)
+    desk.seen = session
+    return desk
+
+
+def go_to(desk: Desk, first: int, last: int | None = None) -> None:
+    """A button's callback. The address follows, so that it is a link to this place."""
+    desk.look_at(first, last)
+    st.query_params.update(at=str(first), to=str(last or first))
+    st.session_state["linked_place"] = (desk.key, str(first), str(last or first))
+
+
+def follow_link(desk: Desk) -> None:
+    link = (desk.key, st.query_params.get("at", ""), st.query_params.get("to", ""))
+    if link != st.session_state.get("linked_place") and link[1].isdecimal():
+        desk.look_at(int(link[1][:9]), int(link[2][:9]) if link[2].isdecimal() else None)
+    st.session_state["linked_place"] = link

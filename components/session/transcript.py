@@ -1,0 +1,159 @@
+"""The transcript as a conversation, in which a label is corrected with two clicks."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from analytics.moments import Moment
+from components.messages import explained_next
+from components.palette import colour_of
+from components.session.desk import Desk
+from components.sign_in import workspace
+from components.text import asset, signed
+from components.timeline import timeline
+from data.errors import EditConflict
+from data.i18n import interface_language, t
+from data.taxonomy import LABELS, TERMS, meaning_of, name_of
+from data.transcript import Sentence, Session
+from workflows import correcting, edits
+from workflows.correcting import NOTE_KINDS
+
+_KEY = "transcript"
+
+
+def show_transcript(
+    desk: Desk, moments: Sequence[Moment] = (), *, blind_coder: str | None = None
+) -> None:
+    """For a `blind_coder`, no label but their own is sent to the browser."""
+    is_blind = blind_coder is not None
+    data = {
+        "view": f"{desk.key} {interface_language()} {blind_coder}",
+        "isBlind": is_blind,
+        "turns": _turns(desk.seen, blind_coder),
+        "timeline": "" if is_blind else timeline(desk.seen, moments),
+        "labels": {
+            x.id: {
+                "name": name_of(x.id),
+                "meaning": meaning_of(x.id),
+                "colour": colour_of(x.id),
+                "role": x.role,
+            }
+            for x in LABELS.values()
+        },
+        "focus": None if is_blind else desk.focus,
+        "confirmed": desk.handled[-50:],
+        "canUndo": bool(desk.changes),
+        "say": {
+            "search": t("Find words"),
+            "all": t("All labels"),
+            "onlyUnsure": t("Unsure only"),
+            "unsure": t("unsure"),
+            "next": t("Next uncoded") if is_blind else t("Next least sure"),
+            "undo": t("Undo"),
+            "choose": t("Choose a label"),
+            "confirm": t("confirm"),
+            "runnerUp": t("runner-up"),
+            "more": t("More: note, speaker, split, topics, link"),
+        },
+    }
+    reader = st.components.v2.component(
+        "transcript", css=asset("passages.css") + asset("transcript.css"), js=asset("transcript.js")
+    )
+    reader(key=_KEY, data=data, on_actions_change=partial(_handle, desk, is_blind))
+
+
+def _handle(desk: Desk, is_blind: bool) -> None:
+    for action in (st.session_state[_KEY].get("actions") or {}).get("list", []):
+        if action["id"] not in desk.handled:
+            with explained_next():
+                try:
+                    _perform(desk, action, is_blind)
+                except Exception:
+                    desk.handled.append(action["id"])
+                    raise
+                # Not before: a newer click can interrupt this run, and then sends the action again.
+                desk.handled.append(action["id"])
+
+
+def _perform(desk: Desk, action: dict[str, Any], is_blind: bool) -> None:
+    if action["kind"] == "undo":
+        desk.undo()
+        return
+    spans = [
+        [number, s.start, s.end]
+        for number, turn in enumerate(desk.seen.turns)
+        for s in turn.sentences
+    ]
+    if [action["turn"], *action["span"]] not in spans:
+        raise EditConflict("Someone has just split or joined this sentence. Label it again.")
+    place = spans.index([action["turn"], *action["span"]])
+    if action["kind"] == "open":
+        desk.opened = place
+    elif is_blind:
+        correcting.code_blind(workspace(), desk.key, desk.seen, place, action["label"])
+    else:
+        desk.edit(place, partial(edits.reviewed, label=action["label"]))
+
+
+def _turns(session: Session, blind_coder: str | None) -> list[dict[str, Any]]:
+    # Looked up once: each lookup asks Streamlit for this viewer's language.
+    names = {term: name_of(term) for term in (*LABELS, *TERMS)} | {
+        "model": t("Model"),
+        "checked": t("Checked"),
+    }
+    notes: dict[int | None, list[str]] = {}
+    for note in session.notes:
+        notes.setdefault(session.place_of(note), []).append(
+            f"{t(NOTE_KINDS[note.kind])}: {note.text}"
+        )
+    turns, place, stage = [], 0, None
+    for turn in session.turns:
+        sentences = []
+        for s in turn.sentences:
+            if blind_coder is None:
+                shown = _labels(s, names) | {"notes": notes.get(place)}
+            else:
+                shown = next(
+                    ({"label": c.label, "by": True} for c in s.codings if c.by == blind_coder), {}
+                )
+            sentences.append(
+                {"words": turn.words_of(s), "span": (s.start, s.end)}
+                | {k: v for k, v in shown.items() if v}
+            )
+            place += 1
+        clock = None if turn.time is None else f"{int(turn.time) // 60}:{int(turn.time) % 60:02}"
+        who = " · ".join(dict.fromkeys(filter(None, (names[turn.role], turn.speaker, clock))))
+        begins = (
+            names[turn.stage]
+            if turn.stage and turn.stage != stage and blind_coder is None
+            else None
+        )
+        turns.append({"role": turn.role, "who": who, "stage": begins, "sentences": sentences})
+        stage = turn.stage
+    return turns
+
+
+def _labels(s: Sentence, names: dict[str, str]) -> dict[str, Any]:
+    guess, is_cue = s.prediction, s.flag not in (None, "dismissed")
+    history = [f"{names['model']}: {names[guess.label]}, {guess.confidence:.0%}"] if guess else []
+    history += [
+        f"{names['checked']}: {names[r.label]} {signed(r.by, r.at)}"
+        for r in (*s.earlier_reviews[-2:], s.review)
+        if r
+    ]
+    return {
+        "label": s.label,
+        "unsure": s.is_unsure,
+        "confidence": guess and guess.confidence,
+        "runnerUp": guess and guess.runner_up,
+        "by": s.review is not None,
+        "history": " · ".join(history),
+        "cue": is_cue,
+        "badge": " ".join(
+            [f"⚑ {names[s.risk or '']}"]
+            if is_cue
+            else [f"#{names[topic]}" for topic in s.topics or ()]
+        ),
+    }

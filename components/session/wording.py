@@ -1,0 +1,159 @@
+"""Sentences that the Session page and the report share."""
+
+from html import escape
+from typing import Any
+
+import pandas as pd
+
+from analytics import measures, symptoms
+from analytics.moments import Moment
+from analytics.pacing import MOVES
+from analytics.safety import Cue
+from components.text import passage, quoted, signed
+from data.i18n import later, t
+from data.taxonomy import name_of
+from data.transcript import Session
+from workflows.excerpts import lines_of
+from workflows.selection import cautions
+from workflows.supervision import Supervision
+
+_SOURCES = {
+    "model": later("raised by the model"),
+    "phrases": later("raised by the phrase list"),
+    "both": later("raised by the model and the phrase list"),
+    None: later("marked by a person or in the file"),
+}
+_FLAG_STATES = {
+    "open": later("not yet reviewed"),
+    "acknowledged": later("acknowledged"),
+    "dismissed": later("dismissed"),
+}
+
+
+def details_line(session: Session) -> str:
+    rating = None
+    if session.score is not None:
+        rating = t("Client's rating: {score:g}", score=session.score) + (
+            "" if session.score_max is None else f" / {session.score_max:g}"
+        )
+    counts = t("{turns:,} turns", turns=len(session.turns))
+    return " · ".join(
+        filter(
+            None,
+            (
+                session.counselor,
+                session.client,
+                session.date and str(session.date),
+                rating,
+                counts,
+                *session.tags,
+            ),
+        )
+    )
+
+
+def session_cautions(supervision: Supervision) -> list[str]:
+    unscanned = t(
+        "This file came with its labels, so only the phrase list has looked for risk cues. Relabel on the Model page to add the model's findings."
+    )
+    return cautions(supervision.caseload) + ([] if supervision.was_scanned else [unscanned])
+
+
+def no_cues() -> str:
+    return t("No risk cue was detected. This is not a risk assessment: cues can be missed.")
+
+
+def cue_status(cue: Cue) -> str:
+    sentence = cue.sentence
+    decided = next(
+        (m for m in reversed(sentence.marks) if m.kind == "flag" and sentence.flag != "open"), None
+    )
+    state = t(_FLAG_STATES.get(sentence.flag or "", _FLAG_STATES["open"])) + (
+        f" ({signed(decided.by, decided.at)})" if decided else ""
+    )
+    return f"{t(_SOURCES.get(sentence.risk_source, _SOURCES[None]))} · {state}"
+
+
+def cue_html(session: Session, cue: Cue) -> str:
+    """Its words, what the counselor said next, and whether safety was asked about."""
+    heading = f'<p class="said"><strong>⚑ {name_of(cue.sentence.risk or "")}</strong> · {escape(cue_status(cue))}</p>'
+    reply = (
+        passage(lines_of(session, cue.reply))
+        or f'<p class="said">{t("The counselor said nothing after this.")}</p>'
+    )
+    if cue.safety_question is None:
+        safety = f"<strong>{t('No question about safety was detected after this.')}</strong>"
+    else:
+        when = (
+            t("Safety was asked about afterwards:")
+            if cue.safety_question > cue.place
+            else t("This answered a question about safety, and no later one was detected:")
+        )
+        safety = (
+            f"<strong>{when}</strong> {escape(lines_of(session, [cue.safety_question])[0].words)}"
+        )
+    return f'{heading}{quoted(cue.words)}{reply}<p class="said">{safety}</p>'
+
+
+def moment_heading(number: int, moment: Moment) -> str:
+    return f"{number}. {moment.title} · {t('strength') if moment.is_strength else t('to discuss')}"
+
+
+def moment_reason(moment: Moment) -> str:
+    return moment.why + (
+        " " + t("This rests on a label that the model is unsure of.") if moment.is_unsure else ""
+    )
+
+
+def figure_context(row: Any) -> str:
+    """For a row of `Supervision.headlines`: its n, the paper's norm and the counselor's own."""
+    counts = (
+        []
+        if row.measure == measures.TALK
+        else [f"{row.part}{'/' if measures.measure(row.measure).is_share else ' : '}{row.whole}"]
+    )
+    others = ((t("paper"), row.paper), (t("earlier"), row.earlier))
+    return " · ".join(
+        counts
+        + [
+            f"{name} {measures.formatted(row.measure, value)}"
+            for name, value in others
+            if pd.notna(value)
+        ]
+    ) or t("of all characters")
+
+
+def move_name(move: Any) -> str:
+    stages = f"{name_of(move.old)} → {name_of(move.new)}: " if isinstance(move.old, str) else ""
+    return f"{t('Turn {number}', number=move.turn + 1)} · {stages}{t(MOVES[move.move])}"
+
+
+def coverage_status(covered: symptoms.Coverage) -> str:
+    who = [t("raised by the client")] * covered.raised_by_client + [
+        t("asked by the counselor")
+    ] * bool(covered.asked and covered.state != "asked")
+    also = [t("also denied")] * bool(covered.reported and covered.denied)
+    return " · ".join([t(symptoms.STATES[covered.state]), *also, *who])
+
+
+def coverage_summary(coverage: list[symptoms.Coverage]) -> list[str]:
+    lines = [
+        t(
+            "The client reported {count} of 10 areas. This is a count of topics, not a diagnosis or a measure of severity.",
+            count=sum(c.state == "present" for c in coverage),
+        )
+    ]
+    if missing := symptoms.still_to_ask(coverage):
+        lines.append(
+            t(
+                "Low mood is in the picture. Not yet touched: {topics}.",
+                topics=", ".join(map(name_of, missing)),
+            )
+        )
+    return lines
+
+
+def timeline_key() -> str:
+    return t(
+        "Tall marks: challenges (orange), the client going deeper (green) and negative reactions (magenta)."
+    )

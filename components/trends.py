@@ -1,0 +1,87 @@
+"""One counselor's course over time, as the drift page and the counselor's own page show it."""
+
+import streamlit as st
+
+from analytics import measures, trends
+from analytics.caseload import Caseload
+from analytics.resampling import LEVEL
+from components.charts import ask, show_chart
+from components.excerpts import show_session_link
+from components.figures.ratings import control_chart
+from components.messages import explained
+from components.palette import OWN, colour_of
+from components.text import md
+from data.errors import TooLittleData
+from data.i18n import t
+
+
+def one_counselor(caseload: Caseload) -> Caseload:
+    names = sorted(caseload.sessions.counselor.dropna().unique())
+    if not names:
+        st.caption(t("No session names its counselor, so they are taken to be one person's."))
+        return caseload
+    chosen = st.selectbox(t("Which counselor"), names, width=300) if len(names) > 1 else names[0]
+    return caseload.where(caseload.sessions.counselor == chosen)
+
+
+def show_course(caseload: Caseload, measure: str | None) -> None:
+    """Of a measure, or with None of the clients' ratings."""
+    values = (
+        measures.per_session(caseload, measure) if measure else caseload.sessions.score.to_numpy()
+    )
+    series = trends.dated_series(caseload, values)
+    if series.empty:
+        raise TooLittleData("This needs sessions with a date. Add dates on the Sessions page.")
+    with explained():
+        found, unit = trends.trend(series), 100 if measure else 1
+        size = t(
+            "{slope:+.2f} points a month (95% interval {low:+.2f} to {high:+.2f}; {sessions} sessions, {clients} clients).",
+            slope=found.slope * unit, low=found.low * unit, high=found.high * unit, sessions=found.sessions, clients=found.clients,
+        )  # fmt: skip
+        st.markdown(
+            md(f"{t('There is a trend:') if found.p < LEVEL else t('No clear trend:')} {size}")
+        )
+    chart = trends.control_chart(series)
+    if chart.is_change.any():
+        st.markdown(
+            t(
+                "The level shifted around {dates}.",
+                dates=", ".join(f"{day:%Y-%m-%d}" for day in chart.date[chart.is_change]),
+            )
+        )
+    axis = measures.measure_name(measure) if measure else t("Client's rating")
+    drawn = control_chart(
+        chart,
+        axis,
+        colour=colour_of("challenging" if measure == "challenging_share" else "supporting")
+        if measure
+        else OWN,
+        number_format=".0%" if measure else "",
+    )
+    method = t(
+        "The trend comes from a mixed model in which each client has a level of their own. A cross marks a session "
+        "beyond three standard deviations, where chance alone puts fewer than 1 in 20. A change point is shown when "
+        "chance would produce as strong a one less than 1 time in 20; that needs 12 sessions of 8 clients. Click a point to open its session."
+    )
+    if clicked := show_chart(
+        f"course_{measure or 'rating'}",
+        drawn,
+        chart.drop(columns="client"),
+        method,
+        selectable=True,
+    ):
+        show_session_link(caseload, clicked[0])
+
+
+def show_strategy_drift(caseload: Caseload) -> None:
+    ask(t("Is the mix of strategies changing?"))
+    measure = st.segmented_control(
+        t("Strategy"),
+        measures.STRATEGY_MIX,
+        default=measures.STRATEGY_MIX[0],
+        required=True,
+        format_func=measures.measure_name,
+        label_visibility="collapsed",
+    )
+    with explained():
+        show_course(caseload, measure)

@@ -1,0 +1,155 @@
+"""How things drift: within a session, and across a client's or a counselor's sessions."""
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from analytics import drift
+from analytics.within_session import running_balance
+from components.charts import ask, show_chart, show_method, show_table
+from components.excerpts import show_places, show_session_link
+from components.figures import ratings
+from components.filters import one_session, rated_on_one_scale, selected_caseload
+from components.messages import explained
+from components.trends import one_counselor, show_course, show_strategy_drift
+from data.errors import TooLittleData
+from data.i18n import t
+
+MOST_LINES = 6
+
+st.title(t("Score drift"), anchor=False)
+caseload = selected_caseload()
+within, by_client, by_counselor = st.tabs(
+    [t("Within a session"), t("By client"), t("By counselor")], key="drift_tab", on_change="rerun"
+)
+
+if within.open:
+    with within, explained():
+        session = one_session(caseload)
+        running = running_balance(session)
+        last = running.iloc[-1]
+        left, right = st.columns(2)
+        with left:
+            ask(
+                t("How did the reactions run?"),
+                t(
+                    "Of {acts} acts, the client went deeper in {deeper} and reacted negatively in {negative}.",
+                    acts=len(running),
+                    deeper=last.deeper,
+                    negative=last.negative,
+                ),
+            )
+            method = t(
+                "The line rises when the client extends or reformulates, and falls with each negative reaction. Click a point to read it."
+            )
+            clicked = show_chart(
+                "balance", ratings.balance(running), running, method, selectable=True
+            )
+        with right:
+            question = t("What rating might that suggest?")
+            if pd.isna(last.estimate):
+                ask(question, t("The client said too little for an estimate."))
+            else:
+                ask(
+                    question,
+                    t(
+                        "An estimate of {estimate:.0f}, but anything from {low:.0f} to {high:.0f} is likely. Only asking tells.",
+                        estimate=last.estimate,
+                        low=last.estimate_low,
+                        high=last.estimate_high,
+                    ),
+                )
+                method = t(
+                    "Read off the paper's line from the share of negative reactions so far. Reactions explain about 5% of the variance of ratings, hence the wide band. It is not the client's rating."
+                )
+                show_chart("estimate", ratings.estimate(running), running, method)
+        if clicked:
+            show_places(session, running[running["first"] == clicked[0]], "balance_page")
+
+if by_client.open:
+    with by_client, explained():
+        scored, scale = rated_on_one_scale(caseload)
+        series, clients = drift.client_series(scored), drift.client_trends(scored)
+        if series.empty or scale is None:
+            raise TooLittleData(
+                "This needs sessions with a client, a date and a rating. Add them on the Sessions page."
+            )
+        threshold, is_measured = drift.reliable_change(series, scale)
+        falling = clients[clients.is_falling]
+        answer = t(
+            "For {count} of the {clients} clients with two ratings or more, the latest is worse than the first by over {threshold:.1f} points, the scale's noise.",
+            count=len(falling),
+            clients=len(clients),
+            threshold=threshold,
+        )
+        ask(
+            t("Whose ratings are falling?"),
+            t(
+                "State the scale's range in the sessions' details, so that a real change can be told from noise."
+            )
+            if np.isnan(threshold)
+            else answer,
+        )
+        method = (
+            (
+                t("The noise is measured from your clients' changes between sessions.")
+                if is_measured
+                else t(
+                    "The noise is assumed from the paper's spread of ratings and a reliability of 0.8, until there are 20 repeated ratings."
+                )
+            )
+            + " "
+            + t(
+                "Noise alone exceeds it in about 1 change in 20, and lists about 1 client in 40 as falling. A triangle marks such a change: up for better, down for worse. A trend needs four ratings."
+            )
+        )
+        names = sorted(series.client.unique())
+        suggested = (list(falling.client) or list(clients.client) or names)[:3]
+        chosen = st.multiselect(t("Clients to draw"), names, suggested, max_selections=MOST_LINES)
+        listed = clients[clients.is_falling | clients.client.isin(chosen)]
+        if len(listed):
+            slopes = [
+                "–"
+                if pd.isna(row["slope"])
+                else f"{row['slope']:+.1f} ({row['low']:+.1f}, {row['high']:+.1f})"
+                for row in listed.to_dict("records")
+            ]
+            courses = [
+                f"{first:g} → {latest:g}{' ▼' * falls}"
+                for first, latest, falls in zip(
+                    listed["first"], listed.latest, listed.is_falling, strict=True
+                )
+            ]
+            show_table(
+                pd.DataFrame(
+                    {
+                        t("Client"): listed.client,
+                        t("Counselor"): listed.counselor.fillna("–"),
+                        t("Sessions"): listed.sessions,
+                        t("First → latest"): courses,
+                        t("Points a month (95% interval)"): slopes,
+                    }
+                ).head(40)
+            )
+            show_method("client_trends", clients, method)
+        if clicked := show_chart(
+            "client_ratings",
+            ratings.client_ratings(series[series.client.isin(chosen)]),
+            series,
+            method,
+            selectable=True,
+        ):
+            show_session_link(caseload, clicked[0])
+
+if by_counselor.open:
+    with by_counselor:
+        own = one_counselor(caseload)
+        ask(t("Are this counselor's ratings drifting?"))
+        with explained():
+            scored, scale = rated_on_one_scale(own)
+            if scale is None:
+                raise TooLittleData(
+                    "None of these sessions has a client's rating. Add ratings on the Sessions page."
+                )
+            show_course(scored, None)
+        show_strategy_drift(own)

@@ -1,0 +1,130 @@
+"""Which behaviors follow which strategies."""
+
+import streamlit as st
+
+from analytics import transitions
+from components import strategy_analyses
+from components.charts import ask, show_chart
+from components.excerpts import show_places
+from components.figures import matrices
+from components.filters import selected_caseload
+from components.messages import explained
+from data.errors import TooLittleData
+from data.i18n import t
+from data.taxonomy import CLIENT, COUNSELOR, labels_of, name_of
+
+st.title(t("Strategy → behavior"), anchor=False)
+caseload = selected_caseload()
+if caseload.exchanges.empty:
+    raise TooLittleData(
+        "There is no exchange here: no labelled turn of the counselor's is followed by one of the client's."
+    )
+names = [t("Heatmap"), t("After a challenge"), t("Before a challenge"), t("Similar strategies")]
+matrix, *others = st.tabs(names, key="heatmap_tab", on_change="rerun")
+for tab, show in zip(
+    others,
+    (
+        strategy_analyses.after_a_challenge,
+        strategy_analyses.before_a_challenge,
+        strategy_analyses.similar_strategies,
+    ),
+    strict=True,
+):
+    if tab.open:
+        with tab, explained():
+            show(caseload)
+        st.stop()
+
+with matrix:
+    heading = st.container()
+    with st.container(horizontal=True):
+        kinds = {
+            "forward": t("Strategy → behavior"),
+            "reverse": t("Behavior → strategy"),
+            "grouped": t("Intention → reaction"),
+        }
+        kind = st.selectbox(
+            t("Direction"),
+            kinds,
+            format_func=kinds.__getitem__,
+            label_visibility="collapsed",
+            width=220,
+        )
+        views = {
+            "count": t("Counts"),
+            "share": t("Shares, %"),
+            "difference": t("Against the paper"),
+            "residual": t("Against chance"),
+            "flow": t("Flow"),
+        }
+        offered = [view for view in views if view != "difference" or kind == "forward"]
+        view = st.segmented_control(
+            t("Show"),
+            offered,
+            default="count",
+            required=True,
+            format_func=views.__getitem__,
+            label_visibility="collapsed",
+        )
+    table = {
+        "forward": transitions.transitions,
+        "reverse": transitions.reverse_transitions,
+        "grouped": transitions.rolled_up,
+    }[kind](caseload)
+    with heading:
+        question = (
+            t("What did the counselor do after each behavior?")
+            if kind == "reverse"
+            else t("What did the client do after each strategy?")
+        )
+        ask(
+            question,
+            strategy_analyses.reply_summary(caseload)
+            if kind == "reverse"
+            else strategy_analyses.challenge_summary(caseload),
+        )
+    method = t(
+        "Each strategy in a counselor's turn is paired with each behavior in the client's next. Shares are within a row. "
+        "A cell with under 3 pairs, or in a row with under 10, is faded and in italics. Against chance shows adjusted residuals; "
+        "a star marks those that hold at a false-discovery rate of 5%, which needs 10 clients. The paper's matrix is its Figure 7."
+    )
+    own, published = (
+        st.columns([4, 3]) if kind == "forward" and view != "flow" else (st.container(), None)
+    )
+    with own:
+        st.caption(
+            t(
+                "Your selection: {count:,} pairs. Click a cell to read them.",
+                count=table["count"].sum(),
+            )
+        )
+        clicked = show_chart(
+            f"transitions_{kind}",
+            matrices.flow(table) if view == "flow" else matrices.heatmap(table, view),
+            table,
+            method,
+            selectable=view != "flow",
+        )
+    if published and not clicked:
+        with published:
+            st.caption(t("The paper: shares, %"))
+            show_chart(
+                "transitions_paper",
+                matrices.share_grid(transitions.paper_matrix(), names_rows=False),
+                transitions.paper_matrix().reset_index(),
+                method,
+            )
+
+    row, column = clicked or transitions.most_telling_cell(table)
+    strategies, behaviors = (
+        (labels_of(COUNSELOR, row), labels_of(CLIENT, column))
+        if kind == "grouped"
+        else ([column], [row])
+        if kind == "reverse"
+        else ([row], [column])
+    )
+    places = transitions.exchanges_with(caseload, strategies, behaviors, reverse=kind == "reverse")
+    # Where a click can be seen to have done something: the page's foot is off the screen.
+    with published if published and clicked else st.container():
+        ask(f"{name_of(row)} → {name_of(column)}", t("Exchanges: {count:,}.", count=len(places)))
+        show_places(caseload, places, "cell_page")

@@ -1,0 +1,1 @@
+"""What a user does, for pages and commands alike."""

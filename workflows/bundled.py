@@ -1,0 +1,37 @@
+"""The invented sessions that ship with the product: two samples and a demonstration caseload."""
+
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+import data
+from data import native
+from data.transcript import Session
+from workflows.workspace import Workspace
+
+_FOLDER = Path(data.__file__).with_name("samples")
+
+
+@cache
+def bundled_sessions(name: str) -> list[Session]:
+    """ "samples" or "demo". They come with the shipped model's labels, so they open at once."""
+    return [
+        replace(session, invented=True)
+        for session in native.read_files([_FOLDER / f"{name}.jsonl"])
+    ]
+
+
+def open_sample(workspace: Workspace, language: str) -> str:
+    return workspace.add_bundled(
+        next(s for s in bundled_sessions("samples") if s.language == language)
+    )
+
+
+def load_demo(workspace: Workspace) -> None:
+    for session in bundled_sessions("demo"):
+        workspace.add_bundled(session)
+
+
+def remove_bundled(workspace: Workspace) -> None:
+    listing = workspace.listing()
+    workspace.delete(list(listing.key[listing.is_bundled]))

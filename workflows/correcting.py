@@ -1,0 +1,122 @@
+"""Store a person's edits, so that they can be undone and never silently overwrite another's."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from data.errors import EditConflict, InputError
+from data.i18n import later
+from data.ratings import checked_rating
+from data.transcript import Note, Session, Turn
+from workflows import edits
+from workflows.edits import Signature
+from workflows.labelling import label
+from workflows.workspace import Workspace
+
+NOTE_KINDS = {
+    "note": later("Note"),
+    "instead": later("What I would say instead"),
+    "goal": later("Goal"),
+}
+# Given a turn, the index of a sentence in it, and who is editing.
+Edit = Callable[[Turn, int, Signature], Turn]
+
+
+@dataclass(frozen=True)
+class Change:
+    key: str
+    turn: int
+    before: Turn
+    after: Turn
+
+
+def edit_sentence(workspace: Workspace, key: str, seen: Session, place: int, edit: Edit) -> Change:
+    """`seen` is the session as this person had it before them, and `place` a sentence's number in it."""
+    turn, index = seen.locate(place)
+    after = edit(seen.turns[turn], index, Signature.now(workspace.viewer.name))
+    was_cut = len(after.sentences) != len(seen.turns[turn].sentences)
+    if was_cut or after.role != seen.turns[turn].role:
+        after = label(seen.with_turn(turn, after)).turns[turn]
+    change = Change(key, turn, seen.turns[turn], after)
+    _store(workspace, change, "corrected")
+    return change
+
+
+def undo(workspace: Workspace, change: Change) -> None:
+    _store(
+        workspace, replace(change, before=change.after, after=change.before), "undid a correction"
+    )
+
+
+def code_blind(workspace: Workspace, key: str, seen: Session, place: int, chosen: str) -> None:
+    """Coders work side by side, so only a change to the sentence itself is a conflict."""
+    turn, index = seen.locate(place)
+
+    def add_coding(current: Session) -> Session:
+        then, now = seen.turns[turn].sentences[index], current.turns[turn]
+        found = [
+            i for i, s in enumerate(now.sentences) if (s.start, s.end) == (then.start, then.end)
+        ]
+        if not found:
+            raise EditConflict("Someone has just split or joined this sentence. Label it again.")
+        coded = edits.coded(now, found[0], chosen, Signature.now(workspace.viewer.name))
+        return current.with_turn(turn, coded)
+
+    workspace.change(key, add_coding, "coded")
+
+
+def add_note(
+    workspace: Workspace, key: str, seen: Session, kind: str, text: str, place: int | None = None
+) -> None:
+    if not text.strip():
+        raise InputError("Write something first.")
+    signed = Signature.now(workspace.viewer.name)
+    note = Note(kind, text.strip(), by=signed.by, at=signed.at)
+    if place is not None:
+        turn, index = seen.locate(place)
+        note = replace(note, turn=turn, start=seen.turns[turn].sentences[index].start)
+    workspace.change(
+        key, lambda session: replace(session, notes=(*session.notes, note)), "added a note"
+    )
+
+
+def replace_note(workspace: Workspace, key: str, old: Note, new: Note | None) -> None:
+    def swap(session: Session) -> Session:
+        if old not in session.notes:
+            raise EditConflict("Someone else has just changed or removed this note.")
+        return replace(
+            session,
+            notes=tuple(filter(None, (new if note == old else note for note in session.notes))),
+        )
+
+    workspace.change(key, swap, "changed a note" if new else "removed a note")
+
+
+def with_details(session: Session, details: dict[str, Any]) -> Session:
+    session = replace(session, **details)
+    checked_rating(session.score, session.score_min, session.score_max)
+    return session
+
+
+def edit_details(workspace: Workspace, key: str, seen: Session, details: dict[str, Any]) -> None:
+    changed = {name: value for name, value in details.items() if value != getattr(seen, name)}
+
+    def update(current: Session) -> Session:
+        if any(
+            getattr(current, name) not in (getattr(seen, name), value)
+            for name, value in changed.items()
+        ):
+            raise EditConflict(
+                "Someone else has just changed these details, so yours were not saved. Open them again to see theirs."
+            )
+        return with_details(current, changed)
+
+    workspace.change(key, update, "changed the details")
+
+
+def _store(workspace: Workspace, change: Change, action: str) -> None:
+    def merge(current: Session) -> Session:
+        merged = edits.merged_turn(change.before, change.after, current.turns[change.turn])
+        return current.with_turn(change.turn, merged)
+
+    workspace.change(change.key, merge, action)

@@ -1,0 +1,77 @@
+"""The filters that the analysis pages and `analyze` share."""
+
+import datetime as dt
+from dataclasses import dataclass
+
+import pandas as pd
+
+from analytics.caseload import Caseload
+from data.i18n import t
+from data.language import MEASURED
+
+
+@dataclass(frozen=True)
+class Selection:
+    counselors: tuple[str, ...] = ()
+    clients: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
+    languages: tuple[str, ...] = ()
+    keys: tuple[str, ...] = ()
+    since: dt.date | None = None
+    until: dt.date | None = None
+    # Count only the sentences whose label a person has confirmed or corrected.
+    reviewed_only: bool = False
+    # Invented and real sessions are never selected together.
+    invented: bool = False
+
+    def matches(self, listing: pd.DataFrame) -> "pd.Series[bool]":
+        wanted = listing.invented == self.invented
+        for column, names in (
+            ("counselor", self.counselors),
+            ("client", self.clients),
+            ("language", self.languages),
+            ("key", self.keys),
+        ):
+            if names:
+                wanted &= listing[column].isin(names)
+        if self.tags:
+            wanted &= [not set(tags).isdisjoint(self.tags) for tags in listing.tags]
+        if self.since:
+            wanted &= listing.date >= pd.Timestamp(self.since)
+        if self.until:
+            wanted &= listing.date <= pd.Timestamp(self.until)
+        return wanted
+
+    def caseload(self, listing: pd.DataFrame) -> Caseload:
+        return Caseload(listing[self.matches(listing)], reviewed_only=self.reviewed_only)
+
+
+def model_versions(caseload: Caseload) -> list[str]:
+    return sorted({model for models in caseload.sessions.models for model in models})
+
+
+def cautions(caseload: Caseload) -> list[str]:
+    """What a reader of any figure from these sessions has to know."""
+    found = []
+    if caseload.sessions.invented.any():
+        found.append(
+            t(
+                "Invented data: a language model wrote these sessions for demonstration. They never enter real statistics."
+            )
+        )
+    if len(versions := model_versions(caseload)) > 1:
+        found.append(
+            t(
+                "These labels come from {count} model versions, so a difference may be the model's. Relabel on the Model page.",
+                count=len(versions),
+            )
+        )
+    if not caseload.sessions.language.str[:2].str.lower().isin(list(MEASURED)).all():
+        found.append(unmeasured_language())
+    return found
+
+
+def unmeasured_language() -> str:
+    return t(
+        "Some of this is neither English nor Chinese. The model's accuracy there is unmeasured."
+    )

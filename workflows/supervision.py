@@ -1,0 +1,131 @@
+"""Everything about one session that a supervision meeting needs, for its page and its report."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from analytics import measures, moments, pacing, safety, symptoms
+from analytics.caseload import Caseload
+from analytics.likeness import similarities
+from data.taxonomy import CLIENT, DEEPER, TOPICS
+from data.transcript import Note, Session
+from workflows.excerpts import Line, caseload_of, lines_of
+from workflows.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Goal:
+    key: str
+    note: Note
+
+
+@dataclass(frozen=True)
+class StateSoFar:
+    stage: str | None
+    # The sentences in which a feeling was named, and those most typical of what the client brought.
+    feelings: list[Line]
+    concerns: list[Line]
+    topics: list[str]
+    suited: pd.DataFrame
+
+
+def goals_in(workspace: Workspace, sessions: pd.DataFrame) -> list[Goal]:
+    keys = list(sessions.sort_values(["date", "added_at"]).query("goals > 0").key)
+    return [
+        Goal(key, note)
+        for key, session in workspace.read(keys)
+        for note in session.notes
+        if note.kind == "goal"
+    ]
+
+
+class Supervision:
+    def __init__(self, workspace: Workspace, key: str, purpose: str = "viewed") -> None:
+        self.workspace, self.key = workspace, key
+        self.session: Session = workspace.session(key, purpose)
+        self.caseload = caseload_of([self.session])
+
+    @cached_property
+    def moments(self) -> list[moments.Moment]:
+        return moments.key_moments(self.caseload)
+
+    @cached_property
+    def cues(self) -> list[safety.Cue]:
+        return safety.risk_cues(self.session)
+
+    @cached_property
+    def coverage(self) -> list[symptoms.Coverage]:
+        return symptoms.coverage(self.caseload.sentences)
+
+    @cached_property
+    def peers(self) -> pd.DataFrame:
+        """The viewer's sessions that are as real, or as invented, as this one."""
+        listing = self.workspace.listing()
+        return listing[listing.invented == self.session.invented]
+
+    @cached_property
+    def earlier(self) -> Caseload:
+        """This counselor's sessions before this one: by date, and else by when they were added."""
+        own = self.peers[
+            self.peers.counselor.isin([self.session.counselor or ""]) | (self.peers.key == self.key)
+        ]
+        ordered = own.assign(when=own.date.fillna(own.added_at.dt.floor("D"))).sort_values(
+            ["when", "added_at"]
+        )
+        return Caseload(ordered[~(ordered.key == self.key).cummax()])
+
+    @cached_property
+    def same_client(self) -> Caseload:
+        return Caseload(
+            self.peers[
+                self.peers.client.isin([self.session.client or ""]) | (self.peers.key == self.key)
+            ]
+        )
+
+    @cached_property
+    def headlines(self) -> pd.DataFrame:
+        return measures.headlines(self.caseload, self.earlier)
+
+    @cached_property
+    def standing_goals(self) -> list[Goal]:
+        """Set in this counselor's earlier sessions, and not yet marked as reached."""
+        return [
+            goal for goal in goals_in(self.workspace, self.earlier.sessions) if not goal.note.done
+        ]
+
+    @property
+    def was_scanned(self) -> bool:
+        """A file that came fully labelled has met only the phrase list, not the model."""
+        return all(
+            s.risk is not None or s.prediction
+            for turn, s in self.session.sentences()
+            if turn.role == CLIENT
+        )
+
+    def state_at(self, place: int) -> StateSoFar:
+        lines = lines_of(self.session, range(place + 1))
+        stage = self.session.turns[self.session.locate(place)[0]].stage
+        felt = [
+            x
+            for x in lines
+            if x.sentence.label == "reflection_of_feelings"
+            or (x.role == CLIENT and "mood" in (x.sentence.topics or ()) and not x.sentence.denied)
+        ]
+        told = [x for x in lines if x.sentence.label in ("giving_information", *DEEPER)][:400]
+        typical = np.argsort(-similarities([line.words for line in told]).sum(axis=0))[:3]
+        reported = {
+            topic
+            for x in lines
+            if x.role == CLIENT and not x.sentence.denied
+            for topic in x.sentence.topics or ()
+        }
+        suited = pacing.suited_strategies(Caseload(self.peers), stage)
+        return StateSoFar(
+            stage,
+            felt[-3:],
+            [told[i] for i in sorted(typical)],
+            [x for x in TOPICS if x in reported],
+            suited,
+        )
