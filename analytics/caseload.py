@@ -111,47 +111,17 @@ class Caseload:
 
     @cached_property
     def exchanges(self) -> pd.DataFrame:
-        """`strategies` and `behaviors` are `bits`. `answer` is the client's first sentence."""
-        acts = {name: column.to_numpy() for name, column in self.acts.items()}
-        starts = _run_starts(acts["session"], acts["floor"])
-        ends = np.append(starts[1:], len(acts["floor"])) - 1
-        held = _over_runs(np.bitwise_or, np.int32(1) << acts["label"], starts)
-        session, floor = acts["session"][starts], acts["floor"][starts]
-        asked = np.flatnonzero(
-            (np.diff(session) == 0) & (np.diff(floor) == 1) & ~acts["is_client"][starts[:-1]]
-        )
-        strategies, behaviors = held[asked], held[asked + 1]
-        strategies = np.where(strategies & ~_FILLERS, strategies & ~_FILLERS, strategies)
-        challenging, negative = strategies & bits(CHALLENGING) > 0, behaviors & bits(NEGATIVE) > 0
-        columns = {
-            name: acts[name][starts[asked]]
-            for name in ("session", "floor", "turn", "fifth", "stage", "first")
-        }
-        columns |= {
-            "answer": acts["first"][starts[asked + 1]],
-            "last": acts["last"][ends[asked + 1]],
-            "strategies": strategies,
-            "behaviors": behaviors,
-            "challenging": challenging,
-            "supporting": (strategies & bits(SUPPORTING) > 0) & ~challenging,
-            "negative": negative,
-            "positive": (behaviors & bits(POSITIVE) > 0) & ~negative,
-        }
-        return pd.DataFrame(columns, copy=False)
-
-    @cached_property
-    def pairs(self) -> pd.DataFrame:
-        """Every strategy of an exchange with every behavior of it."""
-        return self._paired(np.arange(len(self.exchanges)), self.exchanges.behaviors.to_numpy())
+        """A counselor's floor and the client's next, whose first sentence is `answer`."""
+        return self._neighbouring_floors(client_first=False)
 
     @cached_property
     def replies(self) -> pd.DataFrame:
-        """The same for the behaviors of one exchange and the strategies of the next."""
-        exchanges = self.exchanges
-        follows = np.flatnonzero(
-            (np.diff(exchanges.session) == 0) & (np.diff(exchanges.floor) == 2)
-        )
-        return self._paired(follows + 1, exchanges.behaviors.to_numpy()[follows])
+        """The other way round: a client's floor and the counselor's next."""
+        return self._neighbouring_floors(client_first=True)
+
+    @cached_property
+    def pairs(self) -> pd.DataFrame:
+        return pairs_in(self.exchanges)
 
     @cached_property
     def label_counts(self) -> Array:
@@ -162,18 +132,42 @@ class Caseload:
         """Each session's acts with one of these labels."""
         return np.asarray(self.label_counts[:, codes(labels)].sum(axis=1))
 
-    def _paired(self, exchanges: Array, behaviors: Array) -> pd.DataFrame:
-        outer, strategy = _members(self.exchanges.strategies.to_numpy()[exchanges])
-        inner, behavior = _members(behaviors[outer])
-        exchange = exchanges[outer[inner]]
-        columns = {
-            name: self.exchanges[name].to_numpy()[exchange]
-            for name in ("session", "fifth", "stage")
-        }
-        return pd.DataFrame(
-            columns | {"exchange": exchange, "strategy": strategy[inner], "behavior": behavior},
-            copy=False,
+    def _neighbouring_floors(self, *, client_first: bool) -> pd.DataFrame:
+        """`strategies` and `behaviors` are `bits`."""
+        acts = {name: column.to_numpy() for name, column in self.acts.items()}
+        starts = _run_starts(acts["session"], acts["floor"])
+        ends = np.append(starts[1:], len(acts["floor"])) - 1
+        held = _over_runs(np.bitwise_or, np.int32(1) << acts["label"], starts)
+        is_followed = (np.diff(acts["session"][starts]) == 0) & (
+            np.diff(acts["floor"][starts]) == 1
         )
+        opening = np.flatnonzero(is_followed & (acts["is_client"][starts[:-1]] == client_first))
+        strategies, behaviors = held[opening + client_first], held[opening + (not client_first)]
+        strategies = np.where(strategies & ~_FILLERS, strategies & ~_FILLERS, strategies)
+        challenging, negative = strategies & bits(CHALLENGING) > 0, behaviors & bits(NEGATIVE) > 0
+        columns = {
+            name: acts[name][starts[opening]] for name in ("session", "fifth", "stage", "first")
+        }
+        columns |= {
+            "answer": acts["first"][starts[opening + 1]],
+            "last": acts["last"][ends[opening + 1]],
+            "strategies": strategies,
+            "behaviors": behaviors,
+            "challenging": challenging,
+            "supporting": (strategies & bits(SUPPORTING) > 0) & ~challenging,
+            "negative": negative,
+            "positive": (behaviors & bits(POSITIVE) > 0) & ~negative,
+        }
+        return pd.DataFrame(columns, copy=False)
+
+
+def pairs_in(exchanges: pd.DataFrame) -> pd.DataFrame:
+    """Every strategy of an exchange with every behavior of it."""
+    outer, strategy = _members(exchanges.strategies.to_numpy())
+    inner, behavior = _members(exchanges.behaviors.to_numpy()[outer])
+    rows = outer[inner]
+    columns = {name: exchanges[name].to_numpy()[rows] for name in ("session", "fifth", "stage")}
+    return pd.DataFrame(columns | {"strategy": strategy[inner], "behavior": behavior}, copy=False)
 
 
 def _run_starts(*columns: Array) -> Array:

@@ -74,7 +74,7 @@ def compare(caseload: Caseload, in_a: Array, in_b: Array) -> pd.DataFrame:
 
 def _permutation_p(filled: Array, known: Array) -> Array:
     """Clients of one group are dealt out anew. A client of both has their two sides swapped or not."""
-    chance, present = np.random.default_rng(0), known.any(axis=2)
+    chance, present = np.random.default_rng(0), np.asarray(known.any(axis=2))
     single = np.flatnonzero(present.sum(axis=1) == 1)
     swaps = chance.integers(2, size=(_PERMUTATIONS + 1, len(filled)), dtype=np.int8)
     sides = present[single, 1]

@@ -1,5 +1,7 @@
 """Helping stages: the stretches of a session, the moves between them, and what suits each."""
 
+from itertools import pairwise
+
 import numpy as np
 import pandas as pd
 
@@ -27,7 +29,7 @@ def stage_moves(session: Caseload) -> pd.DataFrame:
     sentences, exchanges = session.sentences, session.exchanges
     staged = np.flatnonzero(sentences["stage"] != NONE)
     rows: list[tuple[int, str, str | None, str | None]] = []
-    for before, place in zip(staged, staged[1:], strict=False):
+    for before, place in pairwise(staged):
         old, new = sentences["stage"][[before, place]]
         if new < old:
             resisted = exchanges.negative[exchanges.answer <= place].tail(2).any()
@@ -113,7 +115,7 @@ def premature_advice_rate(caseload: Caseload) -> dict[str, Array]:
 def suited_strategies(caseload: Caseload, stage: str | None) -> pd.DataFrame:
     """By what followed them in this stage. With too few to compare, by the paper's matrix (n is NaN)."""
     pairs = caseload.pairs[caseload.pairs.stage == (STAGES.index(stage) if stage else NONE)]
-    rows = []
+    rows: list[tuple[str, float, float, float]] = []
     for strategy in SUPPORTING + CHALLENGING:
         after = pairs.behavior[pairs.strategy == codes([strategy])[0]]
         if len(after) >= THIN_ROW:
@@ -129,6 +131,6 @@ def suited_strategies(caseload: Caseload, stage: str | None) -> pd.DataFrame:
         rows = [
             (s, row[DEEPER].sum(), row[NEGATIVE].sum(), np.nan)
             for s, row in paper_matrix().dropna().iterrows()
-        ]  # type: ignore[misc]
+        ]
     table = pd.DataFrame(rows, columns=["strategy", "deeper", "negative", "n"])
     return table.loc[(table.negative - table.deeper).sort_values().index]

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from analytics.caseload import Array, Caseload, bits, share, tally
+from analytics.caseload import Array, Caseload, bits, pairs_in, share, tally
 from analytics.resampling import (
     false_discovery_rates,
     p_value,
@@ -32,7 +32,7 @@ def paper_matrix() -> pd.DataFrame:
 
 def pair_counts(caseload: Caseload, *, reverse: bool = False) -> Array:
     """[client, strategy, behavior]."""
-    pairs = caseload.replies if reverse else caseload.pairs
+    pairs = pairs_in(caseload.replies) if reverse else caseload.pairs
     shape = (caseload.client_count, len(STRATEGIES), len(BEHAVIORS))
     return tally(
         shape,
@@ -92,15 +92,13 @@ def challenge_outcomes(caseload: Caseload) -> dict[str, int]:
     """Counts of exchanges: challenges and their answers, and what came after negative reactions."""
     exchanges = caseload.exchanges
     challenges = exchanges.challenging.to_numpy()
-    replies = (
-        np.flatnonzero((np.diff(exchanges.session) == 0) & exchanges.negative.to_numpy()[:-1]) + 1
-    )
+    replies = caseload.replies[caseload.replies.negative]
     return {
         "challenges": int(challenges.sum()),
         "deeper": int((challenges & (exchanges.behaviors & bits(DEEPER) > 0)).sum()),
         "negative": int((challenges & exchanges.negative).sum()),
         "ruptures": len(replies),
-        "challenged": int(challenges[replies].sum()),
+        "challenged": int(replies.challenging.sum()),
     }
 
 
@@ -115,16 +113,8 @@ def most_telling_cell(table: pd.DataFrame) -> tuple[str, str]:
 def exchanges_with(
     caseload: Caseload, strategies: list[str], behaviors: list[str], *, reverse: bool = False
 ) -> pd.DataFrame:
-    """The places behind a cell. In reverse, each runs from the client's words to the reply."""
-    exchanges = caseload.exchanges
-    if reverse:
-        later = np.unique(caseload.replies.exchange)
-        before, exchanges = exchanges.iloc[later - 1], exchanges.iloc[later]
-        exchanges = exchanges.assign(
-            behaviors=before.behaviors.to_numpy(),
-            first=before.answer.to_numpy(),
-            last=exchanges.answer - 1,
-        )
+    """The places behind a cell."""
+    exchanges = caseload.replies if reverse else caseload.exchanges
     return exchanges[
         (exchanges.strategies & bits(strategies) > 0) & (exchanges.behaviors & bits(behaviors) > 0)
     ]

@@ -39,7 +39,7 @@ def session_to_open() -> str:
     viewer().require("read")
     if "s" not in st.query_params:
         keys, last = list(listing_or_next_step().key), st.session_state.get("open_session")
-        st.query_params["s"] = last if last in keys else keys[-1]
+        st.query_params["s"] = str(last) if last in keys else keys[-1]
     st.session_state["open_session"] = key = st.query_params["s"]
     return key
 

@@ -26,6 +26,10 @@ def is_configured() -> bool:
 def viewer() -> Viewer:
     if not is_configured():
         return Viewer(st.session_state.get(OWN_NAME, "").strip() or local_user())
+    return _from_token()
+
+
+def _from_token() -> Viewer:
     if not st.user.get("is_logged_in"):
         raise AccessDenied("Sign in to go on.")
     return signed_in(st.user.to_dict(), open_store().clinic.people())

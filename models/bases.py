@@ -78,7 +78,7 @@ def fetch_base(
 def _bar(doing: str, progress: Progress) -> Any:
     from tqdm import tqdm
 
-    class Bar(tqdm):  # type: ignore[type-arg]
+    class Bar(tqdm):
         def __init__(self, *args: Any, **options: Any) -> None:
             super().__init__(
                 *args, total=options.get("total"), initial=options.get("initial", 0),

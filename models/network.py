@@ -27,7 +27,7 @@ class Adapted(nn.Module):
     def forward(self, states: Tensor) -> Tensor:
         flat = states.flatten(0, -2).to(self.frozen.weight.dtype)
         changed = torch.addmm(self.frozen(flat), flat @ self.down.T, self.up.T)
-        return changed.unflatten(0, states.shape[:-1])  # type: ignore[no-any-return]
+        return changed.unflatten(0, states.shape[:-1])
 
     def merged(self) -> nn.Linear:
         self.frozen.weight.data = self.frozen.weight.data + self.up.data @ self.down.data

@@ -9,11 +9,10 @@ from data.codebook import EXAMPLES, TIE_BREAKS
 from data.i18n import t
 from data.reference.paper import CITATION
 from data.taxonomy import (
-    CLIENT,
-    COUNSELOR,
     INTENTIONS,
     REACTIONS,
     RISKS,
+    ROLES,
     STAGES,
     TOPICS,
     labels_of,
@@ -40,7 +39,7 @@ strategies, behaviors, ties, further = st.tabs(
         t("Stages, topics and risk cues"),
     ]
 )
-for tab, role, groups in ((strategies, COUNSELOR, INTENTIONS), (behaviors, CLIENT, REACTIONS)):
+for tab, role, groups in zip((strategies, behaviors), ROLES, (INTENTIONS, REACTIONS), strict=True):
     with tab:
         for group in groups:
             st.markdown(f"**{name_of(group)}** &nbsp; {meaning_of(group)}")

@@ -83,7 +83,6 @@ def risk_cues(supervision: Supervision, desk: Desk) -> None:
 
 def figures(supervision: Supervision) -> None:
     """In one element: five metrics with a line under each would push the transcript off the screen."""
-    row: Any
     cells = (
         f"<div><small>{measures.measure_name(row.measure)}</small><strong>{measures.formatted(row.measure, row.value)}</strong><small>{wording.figure_context(row)}</small></div>"
         for row in supervision.headlines.itertuples()

@@ -43,7 +43,7 @@ def details_line(session: Session) -> str:
             (
                 session.counselor,
                 session.client,
-                session.date and str(session.date),
+                str(session.date or ""),
                 rating,
                 counts,
                 *session.tags,

@@ -4,6 +4,8 @@ import datetime as dt
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import get_args
 
 from data.errors import InputError
 from data.i18n import t
@@ -15,6 +17,7 @@ from data.readers.draft import (
     NO_WORDS,
     NOT_SPEECH,
     AmbiguousDate,
+    DateOrder,
     Draft,
     Options,
     SetAside,
@@ -73,9 +76,9 @@ def find_headers(lines: list[str], layout: Layout) -> dict[int, Header]:
         parts = match.groupdict()
         name, text = parts["name"], line[match.start("text") :] if "text" in parts else ""
         # "I woke at 3:30" has a colon, but no speaker.
-        if name and name[-1].isdigit() and line[match.end("name") + 1 :][:1].isdigit():
-            if not is_surely_speaker(name):
-                continue
+        is_clock = name and name[-1].isdigit() and line[match.end("name") + 1 :][:1].isdigit()
+        if is_clock and not is_surely_speaker(name):
+            continue
         found[index] = Header(name, text, parts.get("date"), parts.get("time"))
     spelling = tidy_names([header.name for header in found.values() if header.name])
     found = {i: replace(h, name=spelling.get(h.name or "")) for i, h in found.items()}
@@ -100,7 +103,7 @@ def best_layout(lines: list[str]) -> Layout | None:
     def changes_of_speaker(layout: Layout) -> float:
         names = [h.name for h in find_headers(lines[:_SAMPLE_LINES], layout).values() if h.name]
         # Some weight for every match, so that a one-speaker file is still known for what it is.
-        changes = sum(a != b for a, b in zip(names, names[1:], strict=False)) + 0.1 * len(names)
+        changes = sum(a != b for a, b in pairwise(names)) + 0.1 * len(names)
         crowd = max(1.0, len(set(names)) / 8)
         return changes / crowd * (0.8 if layout.is_loose else 1)
 
@@ -234,7 +237,9 @@ def _add_times(
     if len(days) > 1 and all(days.values()):
         # Where the order is in doubt, the reading that keeps the chat shortest gives its times.
         orders = [
-            o for o in ("dmy", "mdy") if order in (None, o) and all(o in d for d in days.values())
+            o
+            for o in get_args(DateOrder)
+            if order in (None, o) and all(o in d for d in days.values())
         ]
         for chosen in sorted(orders, key=lambda o: _span([d[o] for d in days.values()]))[:1]:
             clock = [

@@ -83,7 +83,7 @@ def _by_session(table: Table) -> dict[tuple[str, ...], Numbered]:
     )
     parts = ["client", "date" if dated else "", id_column]
     sessions: dict[tuple[str, ...], Numbered] = {}
-    key = ("", "", "")
+    key: tuple[str, ...] = ("", "", "")
     for number, row in rows:
         if [cell.strip() for cell in row] == table.headings:
             continue

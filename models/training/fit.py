@@ -88,7 +88,7 @@ def fit(
                 if word_loss and (weight := schedule.mlm_weight if supervised else 1.0):
                     masks = np.random.default_rng([schedule.seed, number])
                     loss += weight * len(batch.targets) * word_loss(network, batch.windows, masks)
-            (loss / sentences).backward()  # type: ignore[no-untyped-call]
+            (loss / sentences).backward()
             total += loss.item() / sentences
         torch.nn.utils.clip_grad_norm_(trained, 1.0)
         optimiser.step()

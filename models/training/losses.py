@@ -74,8 +74,8 @@ class MaskedWordLoss:
         head: nn.Module = whole.lm_head if hasattr(whole, "lm_head") else whole.cls
         self._head = head.requires_grad_(False).to(device)
         masks = (packer.tokenizer.token_to_id(token) for token in ("<mask>", "[MASK]"))
-        self._mask = next((mask for mask in masks if mask is not None), None)
-        if self._mask is None:
+        self._mask: int = next((mask for mask in masks if mask is not None), UNKNOWN)
+        if self._mask == UNKNOWN:
             raise ModelError("This base has no mask token. Train without the --mlm options.")
 
     def __call__(

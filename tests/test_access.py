@@ -1,0 +1,130 @@
+import datetime as dt
+import time
+from dataclasses import replace
+
+import pytest
+
+from data.errors import AccessDenied, InputError
+from data.store.clinic import Person
+from data.store.opening import open_store
+from models.manifest import SHIPPED
+from tests.support.clinic import VIEWERS, fill_clinic
+from tests.support.sessions import scripted
+from workflows import browsing, correcting, labelling, tables
+from workflows.access import signed_in
+from workflows.administration import Administration
+from workflows.excerpts import how_else, search
+from workflows.selection import Selection
+from workflows.supervision import Supervision
+from workflows.workspace import Workspace
+
+STAFF = {"counselor", "supervisor"}
+ACTIONS = {
+    "open": (lambda w, key: Supervision(w, key), STAFF),
+    "export": (lambda w, key: list(browsing.exported(w, [key])), STAFF),
+    "change": (lambda w, key: w.change(key, lambda s: replace(s, score=1), "rated"), STAFF),
+    "delete": (lambda w, key: w.delete([key]), {"supervisor"}),
+}
+
+
+def as_role(role):
+    return Workspace(open_store(), VIEWERS[role])
+
+
+def is_allowed(action, *arguments):
+    try:
+        action(*arguments)
+    except AccessDenied:
+        return False
+    return True
+
+
+@pytest.mark.parametrize("role", VIEWERS)
+def test_what_each_role_may_do(role):
+    keys, workspace = fill_clinic(), as_role(role)
+    for action, roles in ACTIONS.values():
+        assert not is_allowed(action, workspace, keys["other"])
+        assert is_allowed(action, workspace, keys["own"]) == (role in roles)
+    assert is_allowed(workspace.add, scripted("RS | CO", counselor="ownmarker")) == (role in STAFF)
+    assert not is_allowed(workspace.add, scripted("RS | CO", counselor="othermarker"))
+    assert is_allowed(workspace.containing, "said") == (role in STAFF)
+    assert is_allowed(workspace.listing) == (role != "administrator")
+    assert is_allowed(Administration, open_store(), workspace.viewer) == (role == "administrator")
+    assert is_allowed(labelling.activate, SHIPPED, workspace) == (role == "administrator")
+
+
+def test_search_and_suggestions_stay_within_ones_own(workspace):
+    keys, own = fill_clinic(), as_role("counselor")
+    assert len(browsing.find_sessions(workspace, "said", "date")) == 4
+    assert browsing.find_sessions(own, "othermarker", "date").empty
+    supervision = Supervision(own, keys["own"])
+    found = [
+        x
+        for moment in supervision.moments
+        for x in how_else(own, keys["own"], supervision.session, moment, 99)
+    ]
+    found += search(own, Selection().caseload(own.listing()), "said", [], unsure_only=False)
+    assert {x.session.counselor for x in found if x.key} == {"ownmarker"}
+
+
+def test_a_session_cannot_be_handed_to_a_stranger_or_passed_off_as_bundled():
+    keys, own = fill_clinic(), as_role("counselor")
+    with pytest.raises(AccessDenied):
+        correcting.edit_details(
+            own, keys["own"], own.session(keys["own"]), {"counselor": "othermarker"}
+        )
+    key, _ = as_role("supervisor").add(scripted("RS | CO", counselor="someone", invented=True))
+    assert key not in set(own.listing().key)
+
+
+def test_a_researchers_files_hold_every_session_and_no_name():
+    fill_clinic()
+    caseload = Selection().caseload(as_role("researcher").listing())
+    assert (len(caseload), caseload.client_count, caseload.sessions.counselor.nunique()) == (
+        4,
+        4,
+        2,
+    )
+    assert not any(b"marker" in content for _, content in tables.analysis_files(caseload, None))
+
+
+def test_the_audit_trail_says_who_did_what_and_holds_no_text():
+    keys, supervisor = fill_clinic(), as_role("supervisor")
+    for action, _ in ACTIONS.values():
+        action(supervisor, keys["own"])
+    trail = open_store().clinic.trail()
+    done = trail[trail.actor == supervisor.viewer.name]
+    assert list(zip(done.action, done.subject, strict=True))[::-1] == [
+        (action, keys["own"]) for action in ("viewed", "exported", "rated", "deleted")
+    ]
+    assert "marker" not in trail.to_csv()
+
+
+@pytest.mark.parametrize(
+    ("claims", "cause"),
+    [
+        ({"email": "stranger@example.org"}, "not on the list"),
+        ({"email": "left@example.org"}, "has ended"),
+        ({"email_verified": False}, "verified"),
+        ({"exp": 1}, "expired"),
+        ({"iat": 1}, "expired"),
+        ({"exp": None}, "expired"),
+    ],
+)
+def test_sign_in_is_refused(claims, cause):
+    people = {
+        "a@example.org": Person("a@example.org", "researcher"),
+        "left@example.org": Person("left@example.org", "researcher", until=dt.date(2020, 1, 1)),
+    }
+    sound = {"email": "A@Example.org", "iat": time.time(), "exp": time.time() + 600}
+    assert signed_in(sound, people).role == "researcher"
+    with pytest.raises(AccessDenied, match=cause):
+        signed_in(sound | claims, people)
+
+
+def test_an_administrator_cannot_give_themselves_the_text():
+    viewer = VIEWERS["administrator"]
+    with pytest.raises(InputError, match="your own"):
+        Administration(open_store(), viewer).admit(
+            Person(viewer.name, "supervisor", ("ownmarker",))
+        )

@@ -1,0 +1,106 @@
+import json
+from dataclasses import replace
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from data import native
+from data.sentences import with_sentences
+from data.store.clinic import Person
+from data.store.opening import open_store
+from data.transcript import Note, Review, Session, Turn
+from tests.support.sessions import bytes_under, scripted, with_sentence
+from workflows.deidentifying import deidentified, replaced_turns
+
+ENGLISH = """Mira Vantol: Hello Odell, how is your sister?
+Odell Quince: Thanks, Dr. Vantol. Priya Raman moved to 14 Alder Road last week. Priya says I will mark the day.
+Mira Vantol: What is your number, odell?
+Odell Quince: It is (202) 555-0143, or oq@example.org. My SSN is 078-05-1120, since 2019.
+"""
+CHINESE = """林若溪：小周，你今天想谈什么？
+周启明：林老师，我同事王建国总找我，我电话是13800138000，住在杭州市西湖区文三路12号。
+林若溪：启明，你觉得呢？
+周启明：身份证是11010519491231002X。
+"""
+SECRETS = [
+    "Mira",
+    "Vantol",
+    "dell",
+    "Quince",
+    "Priya",
+    "Raman",
+    "Alder",
+    "555-0143",
+    "oq@",
+    "078-05",
+    "若溪",
+    "启明",
+    "小周",
+    "林老师",
+    "王建国",
+    "13800138000",
+    "文三路",
+    "1101051949",
+]
+
+
+def test_at_import_the_original_is_never_written(command, tmp_path, home):
+    (tmp_path / "Odell Quince.txt").write_text(ENGLISH, encoding="utf-8")
+    (tmp_path / "周启明.txt").write_text(CHINESE, encoding="utf-8")
+    assert command("import", "--deidentify", *sorted(tmp_path.glob("*.txt")))[0] == 0
+    written = bytes_under(home)
+    assert [secret for secret in SECRETS if secret.encode() in written] == []
+    turns = [turn["text"] for turn in json.loads(command("export")[1].splitlines()[0])["turns"]]
+    assert (
+        turns[1]
+        == "Thanks, Dr. [COUNSELOR]. [PERSON 1] moved to [ADDRESS 1] last week. [PERSON 1] says I will mark the day."
+    )
+    assert turns[3] == "It is [PHONE 1], or [EMAIL 1]. My SSN is [ID 1], since 2019."
+
+
+def test_at_export_labels_and_notes_stay_on_their_sentences(command, workspace):
+    session = scripted(
+        "IO RS | GI",
+        "Ask Odell",
+        id="odell-1",
+        client="Odell Quince",
+        counselor="Mira",
+        title="Odell",
+        notes=(Note("note", "Odell smiled", 0, 13, by="Mira"),),
+    )
+    workspace.add(with_sentence(session, 1, review=Review("answer", "Mira")))
+    line = command("export", "--deidentify")[1]
+    assert not any(name in line.lower() for name in ("odell", "mira"))
+    clean = native.from_record(json.loads(line))
+    turn, sentence = list(clean.sentences())[clean.place_of(clean.notes[0])]
+    assert (turn.words_of(sentence), sentence.label) == ("Ask [CLIENT] 2.", "answer")
+
+
+def test_a_client_keeps_one_pseudonym_and_a_counselor_their_access(workspace):
+    open_store().clinic.set_person(
+        "m@example.org", Person("m@example.org", "counselor", ("Mira",)), "test"
+    )
+    session = scripted("IO | GI", counselor="Mira", client="Odell")
+    first, second = (
+        deidentified(workspace, s, {}, keep_access=True)
+        for s in (session, replace(session, counselor="Someone"))
+    )
+    assert first.client == second.client != "Odell"
+    assert (first.counselor, second.counselor.split()[0]) == ("Mira", "Counselor")
+
+
+@given(
+    st.lists(
+        st.sampled_from(["Ann", "Ann. Lee", "Annex", "went.", "王芳", "好。"]),
+        min_size=1,
+        max_size=12,
+    )
+)
+def test_replacing_keeps_the_sentences_valid(words):
+    session = with_sentences(Session((Turn("client", " ".join(words)),)))
+    [turn] = replaced_turns(session, dict.fromkeys(["Ann. Lee", "Ann", "王芳"], "person"))
+    assert native.from_record(native.to_record(Session((turn,)))).turns == (turn,)
+    assert turn.text.count("Ann") == words.count("Annex")
+    assert "".join("".join(map(turn.words_of, turn.sentences)).split()) == "".join(
+        turn.text.split()
+    )

@@ -1,0 +1,143 @@
+"""Nothing is lost when things fail, and nothing is left when it is deleted."""
+
+import datetime as dt
+import os
+import random
+import sqlite3
+import subprocess
+import time
+from contextlib import closing
+from dataclasses import replace
+
+import pytest
+import sqlalchemy as sa
+
+from benchmarks.dashboard import COMMAND, ROOT
+from benchmarks.synthetic import World
+from data import native
+from data.errors import StoreError
+from data.store.opening import open_store
+from tests.support.sessions import bytes_under, scripted
+from workflows import importing
+from workflows.workspace import own_workspace
+
+SESSION = scripted("IO | GI")
+
+
+def wait_for(job):
+    while job.is_running:
+        time.sleep(0.01)
+
+
+def test_an_import_killed_at_twenty_points_leaves_whole_sessions_and_can_finish(
+    tmp_path, workspace
+):
+    sessions = {s.id: s for s in World(clients=200, sessions_each=1, exchanges=10).sessions(0)}
+    (file := tmp_path / "many.jsonl").write_text(
+        "".join(native.to_line(s) + "\n" for s in sessions.values())
+    )
+    chance, counts = random.Random(0), []
+    for kill in range(21):
+        with subprocess.Popen(
+            [*COMMAND, "import", file], cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+        ) as process:
+            if kill < 20:
+                next((line for line in process.stdout if b"imported" in line), None)
+                time.sleep(chance.random() * 0.02)
+                process.kill()
+            process.communicate()
+        listing = workspace.listing()
+        assert [session for _, session in workspace.read(list(listing.key))] == [
+            sessions[name] for name in listing.id
+        ]
+        counts.append(len(listing))
+    assert 0 < counts[0] < counts[10] < counts[-1] == 200
+
+
+def test_a_stored_session_is_not_labelled_again(workspace, monkeypatch):
+    key, _ = workspace.add(SESSION)
+    monkeypatch.setattr(importing, "label", None)
+    assert importing.import_session(
+        workspace, SESSION.with_turns(replace(t, sentences=()) for t in SESSION.turns)
+    ) == (key, False)
+
+
+def test_a_full_disk_stops_a_bulk_import_and_keeps_the_rest_for_later(workspace):
+    def limit(connection, *_):
+        connection.execute("PRAGMA max_page_count = 1")
+
+    engine = open_store().database.engine
+    sa.event.listen(engine, "checkout", limit)
+    sessions = list(World(clients=3, sessions_each=1).sessions(0))
+    job = importing.start_bulk_import(workspace, [(s.id, lambda s=s: s) for s in sessions])
+    wait_for(job)
+    assert "disk is full" in job.stopped_by
+    assert workspace.listing().empty
+    sa.event.remove(engine, "checkout", limit)
+    engine.dispose()
+    job.start()
+    wait_for(job)
+    importing.dismiss(job)
+    assert (job.added, len(workspace.listing())) == (3, 3)
+
+
+def test_a_locked_file_is_named(home, monkeypatch):
+    monkeypatch.setattr("data.store.database.WAIT_SECONDS", 0.05)
+    workspace = own_workspace()
+    with closing(sqlite3.connect(home / "counselscope.db")) as other:
+        other.execute("BEGIN IMMEDIATE")
+        with pytest.raises(StoreError, match="locked"):
+            workspace.add(SESSION)
+    assert workspace.add(SESSION)[1]
+
+
+def test_a_lost_connection_is_named_and_comes_back(postgres_server, postgres_url, monkeypatch):
+    monkeypatch.setenv("COUNSELSCOPE_DATABASE_URL", postgres_url)
+    workspace = own_workspace()
+    postgres_server.stop()
+    try:
+        with pytest.raises(StoreError, match="cannot be reached"):
+            workspace.add(SESSION)
+    finally:
+        postgres_server.start()
+    assert workspace.add(SESSION)[1]
+
+
+def test_a_file_that_is_no_database_is_left_alone(home, command):
+    (home / "counselscope.db").write_bytes(b"Someone's essay. " * 100)
+    code, _, message = command("export")
+    assert (code, "damaged" in message) == (2, True)
+    assert (home / "counselscope.db").read_bytes() == b"Someone's essay. " * 100
+
+
+def test_deleting_a_client_leaves_no_byte_of_them(workspace, home, command):
+    for number in range(30):
+        theirs = number % 3 == 0
+        key, _ = workspace.add(
+            scripted(
+                "IO | GI " * 1 + "| RS | CO " * number,
+                "zebrafinch" if theirs else "kept",
+                client="quetzal" if theirs else "other",
+            )
+        )
+        workspace.change(key, lambda session: replace(session, score=3), "rated")
+    assert b"zebrafinch" in bytes_under(home)
+    assert command("delete", "--client", "quetzal")[:2] == (0, "Deleted 10 sessions.\n")
+    left = bytes_under(home) + bytes_under(home / "cache")
+    assert b"kept" in left
+    assert b"zebrafinch" not in left
+    assert b"quetzal" not in left
+
+
+def test_the_retention_period(either_database, workspace, command):
+    for age in (29, 31):
+        workspace.add(replace(SESSION, id=str(age), date=dt.date.today() - dt.timedelta(age)))
+    assert command("purge")[1] == "Deleted 0 sessions.\n"
+    command("purge", "--keep-days", 30)
+    assert list(workspace.listing().id) == ["29"]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no such modes")
+def test_the_data_is_private_to_its_owner(workspace, home):
+    workspace.add(SESSION)
+    assert {path.stat().st_mode & 0o077 for path in (home, *home.glob("counselscope.db*"))} == {0}

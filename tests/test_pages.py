@@ -1,0 +1,104 @@
+"""Every page, with nothing, with one unscored session, with a caseload, and in every role."""
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from components.navigation import MENU
+from tests.support.clinic import VIEWERS, fill_clinic
+from tests.support.sessions import scripted
+from workflows import bundled
+
+PAGES = {name: right for pages in MENU.values() for name, _, right in pages}
+TABS = {
+    "heatmap": ("heatmap_tab", ["After a challenge", "Before a challenge", "Similar strategies"]),
+    "importance": ("importance_tab", ["Negative reactions"]),
+    "drift": ("drift_tab", ["By client", "By counselor"]),
+    "session": ("session_tab", ["Stages", "Symptoms", "Notes"]),
+    "coding": ("coding_tab", ["Agreement (shows everyone's labels)"]),
+}
+
+
+def views_of(page, **query):
+    """The page once for each of its tabs, through the real `main`."""
+    key, tabs = TABS.get(page, ("", []))
+    for tab in (None, *tabs):
+        app = AppTest.from_string(
+            "import streamlit as st, app, unittest.mock as mock\nfrom components import navigation\n"
+            f"with mock.patch.object(navigation, 'current_page', lambda _: st.navigation([st.Page(navigation.script(x), default=x == {page!r}) for x in {list(PAGES)}])):\n"
+            "    app.main()",
+            default_timeout=120,
+        )
+        app.query_params.update(query)
+        if tab:
+            app.session_state[key] = tab
+        assert not app.run().exception, app.exception
+        yield app
+
+
+def everything_sent(app):
+    return " ".join(str(node.proto) for node in app._tree if getattr(node, "proto", None))
+
+
+@pytest.mark.parametrize(
+    "page",
+    [name for name, right in PAGES.items() if right in ("read", "analyse") and name != "add"],
+)
+def test_with_no_sessions_a_page_gives_the_next_step(page):
+    assert "no sessions yet" in next(views_of(page)).info[0].value
+
+
+@pytest.mark.parametrize(
+    "fill",
+    [
+        lambda w: w.add(scripted("IO | GI")),
+        lambda w: w.add(scripted("GI | IO")),
+        lambda w: bundled.open_sample(w, "zh"),
+        bundled.load_demo,
+    ],
+)
+def test_every_page_shows_without_an_error(workspace, fill):
+    fill(workspace)
+    for page in PAGES:
+        for app in views_of(page):
+            assert not app.error, page
+            assert app.title or "<h1" in everything_sent(app), page
+
+
+def test_invented_sessions_are_marked_and_stay_out_of_real_figures(workspace):
+    bundled.load_demo(workspace)
+    assert "Invented" in next(views_of("heatmap")).warning[0].value
+    workspace.add(scripted("IN | EX"))
+    app = next(views_of("heatmap"))
+    assert not app.warning
+    assert "After 1 of 1 challenges" in everything_sent(app)
+    bundled.remove_bundled(workspace)
+    assert len(workspace.listing()) == 1
+
+
+def test_filters_come_from_the_address_by_opaque_id(workspace):
+    fill_clinic()
+    app = next(views_of("corpus", counselor=workspace.opaque_id("ownmarker")))
+    assert "Sessions: 2 of 4" in everything_sent(app)
+    assert "marker" not in str(app.query_params)
+
+
+@pytest.mark.parametrize("role", VIEWERS)
+def test_no_page_or_deep_link_sends_a_role_more_than_it_may_see(role, monkeypatch):
+    keys, viewer = fill_clinic(), VIEWERS[role]
+    # Whatever the owner's visit has cached must not reach the next viewer.
+    assert "othermarker" in "".join(
+        everything_sent(app) for page in ("importance", "heatmap") for app in views_of(page)
+    )
+    monkeypatch.setattr("components.sign_in.is_configured", lambda: True)
+    monkeypatch.setattr("components.sign_in._from_token", lambda: viewer)
+    for page, right in PAGES.items():
+        for whose in ("own", "other") if page in ("session", "coding") else ("other",):
+            for app in views_of(page, s=keys[whose], session=keys[whose]):
+                sent = everything_sent(app)
+                assert "othermarker" not in sent, page
+                if role == "researcher" or (role == "administrator" and page != "administration"):
+                    assert "ownmarker" not in sent, page
+                is_refused = bool(right and not viewer.may(right)) or (
+                    page in ("session", "coding") and whose == "other"
+                )
+                assert bool(app.error) == (is_refused and page != "add"), page
