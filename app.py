@@ -11,7 +11,7 @@ withhold_error_messages()
 
 
 def main() -> None:
-    st.set_page_config(page_title="CounselScope", layout="wide")
+    st.set_page_config(page_title="CounselScope", layout="wide", initial_sidebar_state=230)
     sidebar.follow_language()
     with explained():
         viewer = sign_in.viewer_or_none()

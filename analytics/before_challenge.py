@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from analytics.caseload import Array, Caseload, bits
-from analytics.resampling import by_client, critical_t, p_value
+from analytics.resampling import MIN_CLIENTS, by_client, critical_t, p_value
 from data.errors import TooLittleData
 from data.reference.paper import BEFORE_CHALLENGE
 
 PATTERNS = list(BEFORE_CHALLENGE)
-_MIN_OF_EACH, _MIN_CLIENTS = 20, 10
+_MIN_OF_EACH = 20
 
 
 def challenges(caseload: Caseload) -> pd.DataFrame:
@@ -49,12 +49,12 @@ def before_challenge(answered: pd.DataFrame) -> pd.DataFrame:
             extending=int(y.sum()),
             defending=int((1 - y).sum()),
         )
-    if (by_client(x, clients) > 0).sum(axis=0).min() < _MIN_CLIENTS or np.linalg.matrix_rank(
+    if (by_client(x, clients) > 0).sum(axis=0).min() < MIN_CLIENTS or np.linalg.matrix_rank(
         x
     ) < len(PATTERNS):
         raise TooLittleData(
             "Each of the four patterns has to occur with {least} clients, and one does not. Select more sessions.",
-            least=_MIN_CLIENTS,
+            least=MIN_CLIENTS,
         )
     with warnings.catch_warnings(action="ignore"):
         fit = None if _is_separated(x, y) else Logit(y, x).fit(disp=False)

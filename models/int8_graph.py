@@ -12,7 +12,7 @@ from onnx import TensorProto, helper, numpy_helper
 from models.base_weights import MergedWeights
 from models.outputs import Floats
 
-_CONTRIBUTED = ("MatMulIntegerToFloat", "MultiHeadAttention", "Gelu", "SkipLayerNormalization")
+_CONTRIBUTED = ("MatMulIntegerToFloat", "FusedMatMul", "Gelu")
 # GELU is never below -0.17, so with a row's top at 1.7 or more its values lie in [-0.1, 1].
 _GELU_TOP, _GELU_STEP, _GELU_ZERO = np.float32(1.7), np.float32(1.1 / 255), np.uint8(23)
 
@@ -102,6 +102,25 @@ def encoder_graph(weights: MergedWeights, layers: int, largest_weight: int) -> b
         )
         return graph.add("Mul", product, top), bias
 
+    def attention(projected: str) -> str:
+        """In plain operators, which here are faster than the runtime's fused one."""
+        heads, width = config["num_attention_heads"], config["hidden_size"]
+        by_head = graph.add(
+            "Reshape", projected, np.array([1, -1, 3 * heads, width // heads], np.int64)
+        )
+        query, key, value = graph.many(
+            "Split", 3, graph.add("Transpose", by_head, perm=[0, 2, 1, 3]), axis=1
+        )
+        scores = graph.add("FusedMatMul", query, key, transB=1, alpha=(width // heads) ** -0.5)
+        mixed = graph.add(
+            "MatMul", graph.add("Softmax", graph.add("Add", scores, "mask"), axis=-1), value
+        )
+        return graph.add(
+            "Reshape",
+            graph.add("Transpose", mixed, perm=[0, 2, 1, 3]),
+            np.array([1, -1, width], np.int64),
+        )
+
     def add_and_norm(change: str, states: str, name: str) -> str:
         return graph.add(
             "LayerNormalization", graph.add("Add", change, states), *norm_of(name), epsilon=epsilon
@@ -110,10 +129,7 @@ def encoder_graph(weights: MergedWeights, layers: int, largest_weight: int) -> b
     states = graph.add("LayerNormalization", "embedded", *norm_of("embeddings"), epsilon=epsilon)
     for layer in (f"encoder.layer.{index}" for index in range(layers)):
         names = [f"{layer}.attention.self.{part}" for part in ("query", "key", "value")]
-        parts = graph.many("Split", 3, fixed_scale(states, names, smooth=True), axis=2)
-        attended = graph.add(
-            "MultiHeadAttention", *parts, "", "", "mask", num_heads=config["num_attention_heads"]
-        )
+        attended = attention(fixed_scale(states, names, smooth=True))
         change = fixed_scale(attended, [f"{layer}.attention.output.dense"], smooth=False)
         states = add_and_norm(change, states, f"{layer}.attention.output")
         wide = graph.add("Gelu", fixed_scale(states, [f"{layer}.intermediate.dense"], smooth=True))

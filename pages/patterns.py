@@ -30,7 +30,9 @@ questions = {
 for column, (key, (question, behaviors)) in zip(st.columns(2), questions.items(), strict=True):
     with column:
         table = transitions.followed_by(caseload, behaviors)
-        leaders = table[(table.n >= transitions.THIN_ROW) & (table["count"] > 0)].to_dict("records")
+        # By the interval's lower end, so that a rare strategy does not lead by luck.
+        frequent = table[(table.n >= transitions.THIN_ROW) & (table["count"] > 0)]
+        leaders = frequent.sort_values(["low", "share"], ascending=False).to_dict("records")
         ask(
             question,
             f"{name_of(leaders[0]['strategy'])}: {percent_range(leaders[0])}."

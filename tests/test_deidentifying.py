@@ -61,19 +61,19 @@ def test_at_import_the_original_is_never_written(command, tmp_path, home):
 def test_at_export_labels_and_notes_stay_on_their_sentences(command, workspace):
     session = scripted(
         "IO RS | GI",
-        "Ask Odell",
+        "I met Odell",
         id="odell-1",
         client="Odell Quince",
         counselor="Mira",
         title="Odell",
-        notes=(Note("note", "Odell smiled", 0, 13, by="Mira"),),
+        notes=(Note("note", "Odell smiled", 0, 15, by="Mira"),),
     )
     workspace.add(with_sentence(session, 1, review=Review("answer", "Mira")))
     line = command("export", "--deidentify")[1]
     assert not any(name in line.lower() for name in ("odell", "mira"))
     clean = native.from_record(json.loads(line))
     turn, sentence = list(clean.sentences())[clean.place_of(clean.notes[0])]
-    assert (turn.words_of(sentence), sentence.label) == ("Ask [CLIENT] 2.", "answer")
+    assert (turn.words_of(sentence), sentence.label) == ("I met [CLIENT] 2.", "answer")
 
 
 def test_a_client_keeps_one_pseudonym_and_a_counselor_their_access(workspace):

@@ -18,6 +18,11 @@ TABS = {
 }
 
 
+@pytest.fixture(autouse=True)
+def readable_failures(monkeypatch):
+    monkeypatch.setattr("data.logs.withhold_error_messages", lambda: None)
+
+
 def views_of(page, **query):
     """The page once for each of its tabs, through the real `main`."""
     key, tabs = TABS.get(page, ("", []))
@@ -31,7 +36,7 @@ def views_of(page, **query):
         app.query_params.update(query)
         if tab:
             app.session_state[key] = tab
-        assert not app.run().exception, app.exception
+        assert len(app.run().exception) == 0, (page, tab)
         yield app
 
 

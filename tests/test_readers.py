@@ -198,6 +198,12 @@ def test_a_table_keeps_its_labels_and_details_and_reports_a_bad_row():
     assert "Row 6" in str(problem)
 
 
+def test_code_fences_a_row_of_totals_and_wide_digits():
+    table = "```csv\nsession,score,speaker,text\na,１７．５,T,Hello.\na,,C,Hi.\nTotal,17.5,,\n```\n"
+    [draft] = read(table, "a.csv")
+    assert (draft.details["score"], [line.line for line in draft.set_aside]) == (17.5, [5])
+
+
 def test_an_ambiguous_date_is_asked_about():
     table = TABLE.format(date="03/04/2026")
     assert isinstance(read(table, "a.csv")[0].error, AmbiguousDate)

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from scipy.stats import pearsonr
 from sklearn.linear_model import Lasso
+from statsmodels.discrete.discrete_model import Logit
 
 from analytics import before_challenge, drift, lasso, reactions, transitions, trends
 from analytics.caseload import Caseload
@@ -93,10 +94,13 @@ def test_separation_is_detected_and_a_planted_pattern_found():
     pull = 4 * (answered.supporting_positive - answered.supporting_negative)
     with pytest.raises(TooLittleData, match="separate"):
         before_challenge.before_challenge(answered.assign(extending=pull > 0))
-    table = before_challenge.before_challenge(
-        answered.assign(extending=pull > chance.logistic(size=600))
+    answered["extending"] = pull > chance.logistic(size=600)
+    table = before_challenge.before_challenge(answered)
+    assert np.sign(table.coefficient).where(table.p < 0.05, 0).tolist() == [1, -1, 0, 0]
+    robust = Logit(answered.extending, answered[table.pattern]).fit(
+        disp=False, cov_type="cluster", cov_kwds={"groups": answered.client}
     )
-    assert ((table.low < [4, -4, 0, 0]) & (table.high > [4, -4, 0, 0])).all()
+    np.testing.assert_allclose(table.high - table.low, 4 * robust.bse, rtol=0.1)
 
 
 def test_a_trend_and_a_change_point_are_found():

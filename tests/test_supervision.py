@@ -197,5 +197,5 @@ def test_the_report_keeps_text_as_text_and_never_clears_a_client(workspace):
     )
     report = report_html(Supervision(workspace, key), with_transcript=True)
     assert "&lt;img src=x" in report
-    assert not any(sign in report for sign in ("<img", "<script", "http"))
+    assert not any(sign in report for sign in ("<img", "<script", "://"))
     assert "This is not a risk assessment" in report

@@ -79,7 +79,7 @@ def trained(command, base, tmp_path, monkeypatch):
         "--epochs",
         25,
         "--learning-rate",
-        0.02,
+        0.01,
         "--mlm-epochs",
         1,
         "--mlm-weight",

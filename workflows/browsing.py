@@ -34,14 +34,18 @@ def find_sessions(workspace: Workspace, words: str, order: str) -> pd.DataFrame:
             words in " ".join(filter(None, (*fields, *tags))).casefold()
             for *fields, tags in details
         ]
-        listing = listing[listing.key.isin(workspace.containing(words)) | named]
+        listing = listing[
+            listing.key.isin(workspace.containing(words)) | pd.Series(named, listing.index, bool)
+        ]
     gravest = [
         min(track["risk"][track["risk"] != NONE].tolist(), default=None) for track in listing.track
     ]
     listing = listing.assign(
         gravity=pd.array(gravest, "Int64"),
         gravest_cue=[None if place is None else RISKS[place] for place in gravest],
-        open_cues=[int(track["is_open_flag"].sum()) for track in listing.track],
+        open_cues=[
+            len(set(track["turn"][track["is_open_flag"]].tolist())) for track in listing.track
+        ],
     )
     return listing.sort_values(
         [order, "date"], ascending=[order not in ("added_at", "date"), False]

@@ -35,8 +35,12 @@ def identifiers_in(session: Session, progress: Progress = quietly) -> dict[str, 
         + [note.text for note in session.notes]
         + list(session.tags)
     )
+    speakers = dict(found)
     for words, kind in find_identifiers(texts, progress):
-        for spelling in _spellings(words) if kind == "person" else [words]:
+        spellings = _spellings(words) if kind == "person" else [words]
+        # "Odell Quince" is the speaker who signs as "Odell".
+        kind = next((speakers[part] for part in spellings if part in speakers), kind)
+        for spelling in spellings:
             found.setdefault(spelling, kind)
     return found
 

@@ -35,7 +35,7 @@ class Selection:
             if names:
                 wanted &= listing[column].isin(names)
         if self.tags:
-            wanted &= [not set(tags).isdisjoint(self.tags) for tags in listing.tags]
+            wanted &= ~listing.tags.map(set(self.tags).isdisjoint).astype(bool)
         if self.since:
             wanted &= listing.date >= pd.Timestamp(self.since)
         if self.until:

@@ -122,7 +122,10 @@ def share_grid(matrix: pd.DataFrame, *, names_rows: bool = True) -> go.Figure:
 def distance_grid(distances: pd.DataFrame, order: list[str]) -> go.Figure:
     square = distances.loc[order, order]
     return grid(
-        order, order, 1 - square / max(square.max().max(), 1e-9), square.map("{:.2f}".format)
+        order,
+        order,
+        1 - square / max(square.max().max(), 1e-9),
+        square.map(lambda distance: f"{distance:.2f}".lstrip("0")),
     )
 
 

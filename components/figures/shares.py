@@ -66,7 +66,9 @@ def stage_band(by_fifth: pd.DataFrame) -> go.Figure:
         )
         for stage, rows in by_fifth.groupby("stage", sort=False)
     ]
-    return figure(bars, 290, barmode="stack", xaxis=_fifths(), yaxis={"tickformat": ".0%"})
+    return figure(
+        bars, 290, barmode="stack", showlegend=False, xaxis=_fifths(), yaxis={"tickformat": ".0%"}
+    )
 
 
 def dots(
@@ -110,7 +112,13 @@ def dots(
         traces,
         110 + 23 * len(rows),
         showlegend=bool(reference),
-        xaxis={"title": axis, "tickformat": number_format, "showgrid": True, "zeroline": True},
+        xaxis={
+            "title": axis,
+            "tickformat": number_format,
+            "showgrid": True,
+            "zeroline": True,
+            "zerolinecolor": REFERENCE,
+        },
         yaxis={"range": [len(rows) - 0.5, -0.5], "dtick": 1},
     )
 

@@ -42,9 +42,10 @@ def _show_button(
 
 
 def risk_cues(supervision: Supervision, desk: Desk) -> None:
-    def decide(place: int, state: str) -> None:
+    def decide(places: list[int], state: str) -> None:
         with explained_next():
-            desk.edit(place, partial(edits.with_flag, state=state))
+            for place in places:
+                desk.edit(place, partial(edits.with_flag, state=state))
 
     cues = supervision.cues
     if not cues:
@@ -59,12 +60,12 @@ def risk_cues(supervision: Supervision, desk: Desk) -> None:
     )
     with (
         st.expander(f":red[**⚑ {title}**] {', '.join(kinds)}", expanded=unreviewed > 0),
-        st.container(height=170 if len(cues) > 1 else "content", border=False),
+        st.container(height=125 if len(cues) > 1 else "content", border=False),
     ):
         for cue in cues:
-            words, buttons = st.columns([4, 1])
+            words, buttons = st.columns([7, 2])
             words.html(wording.cue_html(supervision.session, cue))
-            with buttons.container(gap=None):
+            with buttons.container(horizontal=True, gap="xsmall"):
                 choices = (
                     {"acknowledged": t("Acknowledge"), "dismissed": t("Dismiss")}
                     if cue.sentence.flag == "open"
@@ -75,10 +76,9 @@ def risk_cues(supervision: Supervision, desk: Desk) -> None:
                         label,
                         key=f"{state}_{cue.place}",
                         on_click=decide,
-                        args=(cue.place, state),
-                        width="stretch",
+                        args=(cue.places, state),
                     )
-                _show_button(desk, f"cue_{cue.place}", cue.place)
+                _show_button(desk, f"cue_{cue.place}", cue.place, cue.places[-1])
 
 
 def figures(supervision: Supervision) -> None:

@@ -170,7 +170,7 @@ def _read_document(name: str, data: bytes, kind: str, options: Options) -> Itera
         draft = _read_running_text(lines, options, is_wrapped=True)
         draft.set_aside += furniture
         return [draft]
-    text = decode(data)
+    text = _unfenced(decode(data))
     if looks_like_json(text):
         return read_json(text)
     lines = split_lines(text)
@@ -184,6 +184,13 @@ def _read_document(name: str, data: bytes, kind: str, options: Options) -> Itera
     if is_table_file and marks and (len(draft.speakers) < 2 or lines[0].count(marks[0]) > 0):
         raise unknown_columns(delimited_rows(lines[:30], marks[0]))
     return [draft]
+
+
+def _unfenced(text: str) -> str:
+    """Copied from a chat or a wiki, a file can stand between Markdown's code fences."""
+    bare = text.strip()
+    is_fenced = bare.startswith("```") and bare.endswith("```") and "\n" in bare
+    return bare[bare.index("\n") : -3] if is_fenced else text
 
 
 def _delimited_speech(lines: list[str], options: Options, is_table_file: bool) -> Table | None:

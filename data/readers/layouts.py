@@ -93,7 +93,7 @@ NOTICE = re.compile(
             r"messages (?:and calls|to this chat) are .*end-to-end encrypt.*",
             r".{0,30}撤回了一[条則][消訊]息",
             r"(?:replying to|reacted to|removed a .{1,8} reaction from) [\"“].*",
-            r".{1,60} (?:started|stopped) transcription",
+            r".{1,60}\s(?:started|stopped) transcription",
             r"transcribed by https?://otter\.ai",
             r"(?:transcription|meeting) ended after [\d:]+.{0,4}",
             r"this editable transcript was computer generated.*",

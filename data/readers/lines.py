@@ -77,7 +77,7 @@ def find_headers(lines: list[str], layout: Layout) -> dict[int, Header]:
         name, text = parts["name"], line[match.start("text") :] if "text" in parts else ""
         # "I woke at 3:30" has a colon, but no speaker.
         is_clock = name and name[-1].isdigit() and line[match.end("name") + 1 :][:1].isdigit()
-        if is_clock and not is_surely_speaker(name):
+        if is_clock and (re.search(r"[(（\[]\d+$", name) or not is_surely_speaker(name)):
             continue
         found[index] = Header(name, text, parts.get("date"), parts.get("time"))
     spelling = tidy_names([header.name for header in found.values() if header.name])
@@ -105,7 +105,7 @@ def best_layout(lines: list[str]) -> Layout | None:
         # Some weight for every match, so that a one-speaker file is still known for what it is.
         changes = sum(a != b for a, b in pairwise(names)) + 0.1 * len(names)
         crowd = max(1.0, len(set(names)) / 8)
-        return changes / crowd * (0.8 if layout.is_loose else 1)
+        return changes / crowd * (0.45 if layout.is_loose else 1)
 
     score, layout = max(((changes_of_speaker(x), x) for x in LAYOUTS), key=lambda pair: pair[0])
     return layout if score else None

@@ -9,8 +9,8 @@ from data import native
 from data.errors import InputError
 from data.readers import times
 from data.readers.decoding import split_lines
-from data.readers.draft import NO_WORDS, NOT_SPEECH, Draft, Found, SetAside, Utterance
-from data.readers.lines import check_turn_count, join_pieces
+from data.readers.draft import NO_WORDS, NOT_SPEECH, Draft, Found, Options, SetAside, Utterance
+from data.readers.lines import check_turn_count, join_pieces, read_lines
 from data.readers.speakers import role_named
 from data.taxonomy import ROLES
 
@@ -34,6 +34,10 @@ def read_json(text: str) -> Iterator[Found]:
     values = list(_values(text))
     if len(values) == 1 and isinstance(values[0][1], list):
         values = list(enumerate(values[0][1], 1))
+    if values and all(isinstance(value, str) for _, value in values):
+        # CPsyCoun's test set: a list of "Speaker: text".
+        yield read_lines([native.clean_text(value) for _, value in values], Options())
+        return
     if any(_is_message(value) for _, value in values[:5]):
         yield from (value for _, value in values if isinstance(value, InputError))
         values = [(1, [value for _, value in values if not isinstance(value, InputError)])]

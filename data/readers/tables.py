@@ -53,6 +53,15 @@ def read_table(table: Table, options: Options) -> Iterator[Found]:
     order = table.date_order(options)
     sessions = _by_session(table)
     uses = Counter(key[-1] for key in sessions)
+    aside = [
+        SetAside(n, " ".join(row).strip(), BEFORE_SPEECH)
+        for n, row in enumerate(table.above, 1)
+        if "".join(row).strip()
+    ]
+    # A row of totals or of units has an id of its own, but it is no session.
+    for key, rows in list(sessions.items()):
+        if not any(table.cell(row, column) for _, row in rows for column in ("speaker", "text")):
+            aside += [SetAside(n, " ".join(row).strip(), NO_WORDS) for n, row in sessions.pop(key)]
     for key, rows in sessions.items():
         try:
             draft = _draft(table, rows, order)
@@ -64,9 +73,7 @@ def read_table(table: Table, options: Options) -> Iterator[Found]:
         # An id that several clients share, like "3" for the third session, is no id.
         if uses[key[-1]] == 1 and key[-1]:
             draft.details["id"] = key[-1]
-        if key == next(iter(sessions)):
-            above = ((n, " ".join(row).strip()) for n, row in enumerate(table.above, 1))
-            draft.set_aside[:0] = [SetAside(n, text, BEFORE_SPEECH) for n, text in above if text]
+        draft.set_aside[:0], aside = aside, []
         yield draft
 
 

@@ -3,6 +3,7 @@
 import datetime as dt
 import math
 import re
+import unicodedata
 from collections.abc import Iterable
 
 from dateutil import parser
@@ -123,6 +124,7 @@ def parse_date(spelling: str, order: DateOrder | None) -> dt.date:
 
 def parse_number(spelling: str) -> float | None:
     """With a decimal point or a decimal comma."""
+    spelling = unicodedata.normalize("NFKC", spelling[:100])
     try:
         number = float(spelling.strip().lstrip("'").replace(",", ".").replace("\u2212", "-"))
     except ValueError:

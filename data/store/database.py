@@ -99,7 +99,7 @@ class Database:
         except StoreError as error:
             raise StoreError(
                 "The sessions are deleted, but traces of them are still in the database's files, because "
-                "the disk is full or another program is using them. Then run `counselscope purge`."
+                "the disk is full or another program is using them. Once that is put right, run `counselscope purge`."
             ) from error
 
 
