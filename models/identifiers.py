@@ -7,7 +7,7 @@ from libphonenumber. All run on this machine. docs/privacy.md gives the measured
 import re
 import threading
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from functools import cache
 from typing import Any
 
@@ -68,6 +68,15 @@ _TITLED = re.compile(
     rf"[{_SURNAMES}](?:老[师師板闆]|[医醫][生师師]|大夫|先生|女士|小姐|太太|阿姨|叔叔|奶奶|[经經]理|主任|主管|教授|同[学學]|律[师師]|[师師]傅|教[练練]|[护護]士|[总總](?![是会會觉覺说說])|[哥姐])"
     rf"|[小老阿][{_SURNAMES}](?![末期一二三四五六日天度向面法候式便话話心])"
 )
+_RELATIVE = "同事|同学|朋友|室友|闺蜜|女儿|儿子|老公|老婆|男友|女友|前任|妹妹|弟弟|姐姐|哥哥|表[哥姐弟妹]|邻居|领导|老板|导师|班主任"
+# A pet name, or a name that has been announced as one.
+_INTRODUCED = re.compile(
+    rf"(?:{_RELATIVE}|叫[我他她]?|名字是)([小阿老](?![时候孩师公婆板是家])[{HAN}]|(?![爸妈哥姐弟妹爷奶天常偏明慢好])([{HAN}])\2)"
+    rf"|(?:(?:{_RELATIVE}|[我他她])叫|名叫|名字[是叫])([{_SURNAMES}](?:(?![的了是在和就也都说])[{HAN}]){{1,2}})"
+)
+_AFTER_A_TITLE = re.compile(
+    r"(?i:\b(?:dr|mrs?|ms|mx|miss|prof|professor|aunt|auntie|uncle|coach|pastor)\.?|name is|named) ([A-Z][\w'’-]+)"
+)
 _PHONE_REGIONS = ("US", "GB", "CN", "TW", "HK")
 _tagging = threading.Lock()
 
@@ -115,10 +124,20 @@ def _chinese_names(text: str) -> Iterator[str]:
     plain = simplified(text)
     for word, tag in tagger.cut(plain if len(plain) == len(text) else text):
         # The dictionary tags many everyday words as names, but those are frequent in it.
-        if tag.startswith("nr") and 2 <= len(word) <= 4 and tagger.tokenizer.FREQ.get(word, 0) < 60:
+        frequency = tagger.tokenizer.FREQ.get(word, 0)
+        is_tagged = (
+            tag.startswith("nr")
+            and 2 <= len(word) <= 4
+            and frequency < (300 if word[0] in _SURNAMES else 60)
+        )
+        # It also takes names that it has never seen for other kinds of noun.
+        if is_tagged or (
+            not frequency and len(word) == 3 and word[0] in _SURNAMES and tag.startswith("n")
+        ):
             yield text[place : place + len(word)]
         place += len(word)
     yield from _TITLED.findall(text)
+    yield from (match[1] or match[3] for match in _INTRODUCED.finditer(text))
 
 
 @cache
@@ -136,13 +155,25 @@ def _english_names(pieces: list[str], progress: Progress) -> Iterator[str]:
     if not pieces:
         return
     tagger = _english_tagger(str(fetch_base(*TAGGER, progress, TAGGER_FILES)))
-    pieces = sorted(pieces, key=len)
+    yield from (name for piece in pieces for name in _AFTER_A_TITLE.findall(piece))
+    pieces, vocabulary = sorted(pieces, key=len), tagger.tokenizer.get_vocab()
     for start in range(0, len(pieces), 16):
         progress(t("Looking for names"), start / len(pieces))
         batch = pieces[start : start + 16]
-        for piece, entities in zip(batch, tagger(batch, batch_size=16), strict=True):
+        for piece, entities in zip(
+            batch, tagger([_cased(x, vocabulary) for x in batch], batch_size=16), strict=True
+        ):
             names = (piece[e["start"] : e["end"]] for e in entities if e["entity_group"] == "PER")
             yield from (name for name in names if len(name) > 1 and not count_han(name))
+
+
+def _cased(piece: str, vocabulary: Container[str]) -> str:
+    """The tagger relies on capitals. In text with none, a word unknown in lower case is given one."""
+    if not piece.islower():
+        return piece
+    return re.sub(
+        "[a-z]{3,}", lambda word: word[0] if word[0] in vocabulary else word[0].capitalize(), piece
+    )
 
 
 @cache

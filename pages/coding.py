@@ -29,6 +29,7 @@ def settle(desk: Desk, labels: dict[int, str]) -> None:
 
 st.title(t("Second coder"), anchor=False)
 key = session_to_open()
+desk = desk_for(key, workspace().session(key))
 names = session_names(workspace().listing(), keep=[key])
 if (
     chosen := st.selectbox(
@@ -37,7 +38,6 @@ if (
 ) != key:
     st.query_params["s"] = chosen
     st.rerun()
-desk = desk_for(key, workspace().session(key))
 blind, results = st.tabs(
     [t("Code blind"), t("Agreement (shows everyone's labels)")], key="coding_tab", on_change="rerun"
 )

@@ -58,12 +58,19 @@ def risk_cues(supervision: Supervision, desk: Desk) -> None:
     title = t(
         "Risk cues: {count}, of which {open} not yet reviewed", count=len(cues), open=unreviewed
     )
-    with (
-        st.expander(f":red[**⚑ {title}**] {', '.join(kinds)}", expanded=unreviewed > 0),
-        st.container(height=125 if len(cues) > 1 else "content", border=False),
-    ):
-        for cue in cues:
-            words, buttons = st.columns([7, 2])
+    with st.expander(f":red[**⚑ {title}**] {', '.join(kinds)}", expanded=unreviewed > 0):
+        # A tab each: every cue is in sight, and the transcript stays on the screen.
+        names = [
+            f"{n}. {name_of(cue.sentence.risk or '')}{' ✓' * (cue.sentence.flag != 'open')}"
+            for n, cue in enumerate(cues, 1)
+        ]
+        waiting = next((name for name in names if not name.endswith("✓")), None)
+        for tab, cue in zip(
+            st.tabs(names, default=waiting) if len(cues) > 1 else [st.container()],
+            cues,
+            strict=True,
+        ):
+            words, buttons = tab.columns([7, 2])
             words.html(wording.cue_html(supervision.session, cue))
             with buttons.container(horizontal=True, gap="xsmall"):
                 choices = (
@@ -73,10 +80,7 @@ def risk_cues(supervision: Supervision, desk: Desk) -> None:
                 )
                 for state, label in choices.items():
                     st.button(
-                        label,
-                        key=f"{state}_{cue.place}",
-                        on_click=decide,
-                        args=(cue.places, state),
+                        label, key=f"{state}_{cue.place}", on_click=decide, args=(cue.places, state)
                     )
                 _show_button(desk, f"cue_{cue.place}", cue.place, cue.places[-1])
 

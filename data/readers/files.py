@@ -12,7 +12,6 @@ from data.readers.columns import Rows, Table, delimited_rows, delimiters_by_like
 from data.readers.decoding import decode, split_lines
 from data.readers.draft import (
     MAX_FILE_BYTES,
-    MAX_SESSION_CHARACTERS,
     MAX_UNPACKED_BYTES,
     MAX_ZIP_DEPTH,
     MAX_ZIP_FILES,
@@ -23,7 +22,7 @@ from data.readers.draft import (
     Problem,
     SetAside,
 )
-from data.readers.lines import check_turn_count, read_lines
+from data.readers.lines import check_length, check_turn_count, read_lines
 from data.readers.records import looks_like_json, read_json
 from data.readers.tables import find_speech, read_table, unknown_columns
 
@@ -260,12 +259,8 @@ def _checked(item: Found) -> Found:
         return item
     if not any(utterance.text.strip() for utterance in item.utterances):
         return _empty()
-    if sum(len(utterance.text) for utterance in item.utterances) > MAX_SESSION_CHARACTERS:
-        return InputError(
-            "A session has over {limit:,} characters. Split it into sessions.",
-            limit=MAX_SESSION_CHARACTERS,
-        )
     try:
+        check_length(sum(len(utterance.text) for utterance in item.utterances))
         check_turn_count(len(item.utterances) // (5 if item.is_captions else 1))
     except InputError as error:
         return error

@@ -13,6 +13,7 @@ from data.language import HAN
 from data.readers import times
 from data.readers.draft import (
     BEFORE_SPEECH,
+    MAX_SESSION_CHARACTERS,
     MAX_TURNS,
     NO_WORDS,
     NOT_SPEECH,
@@ -113,6 +114,8 @@ def best_layout(lines: list[str]) -> Layout | None:
 
 def read_lines(raw_lines: list[str], options: Options, *, is_wrapped: bool = False) -> Draft:
     """`is_wrapped` says that lines end at the margin, as in a PDF, and not with the thought."""
+    # Names and stamps aside, this is past the limit already, so it is refused unread.
+    check_length(sum(map(len, raw_lines)) // 4)
     lines = [clean_line(line) for line in raw_lines]
     layout = best_layout(lines)
     if layout is None:
@@ -162,6 +165,14 @@ def read_lines(raw_lines: list[str], options: Options, *, is_wrapped: bool = Fal
 def check_turn_count(count: int) -> None:
     if count > MAX_TURNS:
         raise InputError("It has over {limit:,} turns. Split it into sessions.", limit=MAX_TURNS)
+
+
+def check_length(characters: int) -> None:
+    if characters > MAX_SESSION_CHARACTERS:
+        raise InputError(
+            "A session has over {limit:,} characters. Split it into sessions.",
+            limit=MAX_SESSION_CHARACTERS,
+        )
 
 
 def _is_notice(line: str, is_own_line: bool) -> bool:

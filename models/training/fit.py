@@ -28,6 +28,8 @@ class Schedule:
     learning_rate: float = 6e-4
     # Where the linear decay ends, as a share of the learning rate.
     final_rate: float = 0.0
+    # The head's learning rate, as a multiple of the adapters'.
+    head_rate: float = 1.0
     batch_tokens: int = 900
     # Passes of masked-word training alone, and its weight as an auxiliary loss afterwards.
     mlm_epochs: int = 0
@@ -61,8 +63,11 @@ def fit(
     else:
         _standardise(network, [batch for _, step in steps[:8] for batch in step])
     mixed_precision = _mixed_precision(network, device)
-    trained = [p for p in network.parameters() if p.requires_grad]
-    optimiser = torch.optim.AdamW(trained, betas=(0.9, 0.98), weight_decay=0.05, fused=True)
+    adapters = [p for p in network.body.parameters() if p.requires_grad]
+    head = list(network.head.parameters())
+    optimiser = torch.optim.AdamW(
+        [{"params": adapters}, {"params": head}], betas=(0.9, 0.98), weight_decay=0.05, fused=True
+    )
     targets = np.concatenate([targets_of(session) for session in sessions])
     sentence_loss = SentenceLoss(label_counts(targets), spec.label_bias, torch.device(device))
     word_loss = None
@@ -77,7 +82,8 @@ def fit(
         torch.manual_seed(schedule.seed + number)
         decay = 1 - (1 - schedule.final_rate) * number / len(steps)
         warm_up = min(1.0, (number + 1) / min(_WARM_UP_STEPS, len(steps) / 10))
-        optimiser.param_groups[0]["lr"] = schedule.learning_rate * decay * warm_up
+        for group, multiple in zip(optimiser.param_groups, (1, schedule.head_rate), strict=True):
+            group["lr"] = schedule.learning_rate * decay * warm_up * multiple
         sentences, total = sum(len(batch.targets) for batch in batches), 0.0
         for batch in batches:
             loss = torch.zeros((), device=device)
@@ -90,7 +96,7 @@ def fit(
                     loss += weight * len(batch.targets) * word_loss(network, batch.windows, masks)
             (loss / sentences).backward()
             total += loss.item() / sentences
-        torch.nn.utils.clip_grad_norm_(trained, 1.0)
+        torch.nn.utils.clip_grad_norm_(adapters + head, 1.0)
         optimiser.step()
         optimiser.zero_grad()
         if time.monotonic() - saved_at >= _CHECKPOINT_SECONDS:

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from data.errors import ModelError
-from data.taxonomy import LABEL_IDS
+from data.taxonomy import LABEL_IDS, RISKS
 from models import outputs
 from models.network import Network
 from models.training import examples
@@ -20,7 +20,9 @@ from models.windows import Ints, Packer, Window
 
 # Added to the logits in training only, so that rare labels are learned (Menon et al. 2021).
 LOGIT_ADJUSTMENT = 0.3
-_COARSE_WEIGHT, _STAGE_WEIGHT, _TOPIC_WEIGHT, _RISK_WEIGHT = 0.3, 0.3, 1.5, 0.7
+_COARSE_WEIGHT, _STAGE_WEIGHT, _TOPIC_WEIGHT, _RISK_WEIGHT = 0.3, 0.3, 0.7, 0.7
+# Topics and cues are on a few sentences in a hundred, so each of those counts for more.
+_RARE_WEIGHT = 4.0
 _MASK_RATE = 0.15
 
 
@@ -39,16 +41,19 @@ class SentenceLoss:
             adjustment = np.array([label_bias.get(label, 0) for label in LABEL_IDS])
         shift = np.where(outputs.ALLOWED, adjustment, -1e4)
         self._shift = torch.tensor(shift, dtype=torch.float32, device=device)
+        self._risk_weights = torch.tensor([1.0] + [_RARE_WEIGHT] * len(RISKS), device=device)
         self._same_group = torch.tensor(outputs.SAME_GROUP, device=device)
 
     def __call__(self, logits: Tensor, targets: Tensor) -> Tensor:
-        def choice(scores: Tensor, column: int) -> Tensor:
-            return cross_entropy(scores, targets[:, column], ignore_index=UNKNOWN, reduction="sum")
+        def choice(scores: Tensor, column: int, weights: Tensor | None = None) -> Tensor:
+            return cross_entropy(
+                scores, targets[:, column], weights, ignore_index=UNKNOWN, reduction="sum"
+            )
 
-        def yes_or_no(scores: Tensor, answers: Tensor) -> Tensor:
+        def yes_or_no(scores: Tensor, answers: Tensor, rare: Tensor | None = None) -> Tensor:
             known = answers != UNKNOWN
             return binary_cross_entropy_with_logits(
-                scores[known], answers[known].float(), reduction="sum"
+                scores[known], answers[known].float(), reduction="sum", pos_weight=rare
             )
 
         scores = logits[:, outputs.LABEL] + self._shift[targets[:, examples.ROLE]]
@@ -58,9 +63,9 @@ class SentenceLoss:
             choice(scores, examples.LABEL)
             - _COARSE_WEIGHT * in_group[labels != UNKNOWN].sum()
             + _STAGE_WEIGHT * choice(logits[:, outputs.STAGE], examples.STAGE)
-            + _TOPIC_WEIGHT * yes_or_no(logits[:, outputs.TOPIC], topics)
+            + _TOPIC_WEIGHT * yes_or_no(logits[:, outputs.TOPIC], topics, self._risk_weights[-1])
             + _TOPIC_WEIGHT * yes_or_no(logits[:, outputs.DENIED], targets[:, examples.DENIED])
-            + _RISK_WEIGHT * choice(logits[:, outputs.RISK], examples.RISK)
+            + _RISK_WEIGHT * choice(logits[:, outputs.RISK], examples.RISK, self._risk_weights)
         )
 
 

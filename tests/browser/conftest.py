@@ -1,6 +1,16 @@
+from contextlib import suppress
+
 import pytest
+from playwright.sync_api import TimeoutError, expect
 
 from benchmarks.dashboard import chromium, dashboard, settle
+
+expect.set_options(timeout=30_000)
+_WATCH_FOR_A_RUN = """() => {
+  window.hasRun = false;
+  const app = document.querySelector('[data-testid=stApp]');
+  new MutationObserver(() => (window.hasRun = true)).observe(app, { attributeFilter: ['data-test-script-state'] });
+}"""
 
 
 @pytest.fixture(scope="session")
@@ -34,14 +44,22 @@ def page(browser):
     assert outside == []
 
 
+def click(target):
+    """On a busy machine the script can start late. Some clicks start none."""
+    target.wait_for()
+    target.page.evaluate(_WATCH_FOR_A_RUN)
+    target.click()
+    with suppress(TimeoutError):
+        target.page.wait_for_function("() => window.hasRun", timeout=3000)
+    settle(target.page)
+
+
 def visit(page, title):
-    page.get_by_test_id("stSidebarNav").get_by_role("link", name=title, exact=True).click()
-    settle(page)
+    click(page.get_by_test_id("stSidebarNav").get_by_role("link", name=title, exact=True))
 
 
 def press(page, name, role="button"):
-    page.get_by_role(role, name=name, exact=True).locator("visible=true").first.click()
-    settle(page)
+    click(page.get_by_role(role, name=name, exact=True).locator("visible=true").first)
 
 
 def upload(page, server, *files):

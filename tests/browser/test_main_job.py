@@ -22,7 +22,7 @@ def test_upload_label_and_visit_every_page(page, server, workspace):
     store_upload(page)
     expect(page.locator(".reader .sentence .chip")).to_have_count(len(list(sample.sentences())))
     page.reload()
-    expect(page.get_by_text("The model runs on:")).to_be_visible(timeout=60_000)
+    expect(page.get_by_text("The model runs on:")).to_be_visible()
     for _, title, _ in (entry for pages in MENU.values() for entry in pages):
         visit(page, title)
         assert errors_on(page) == [], title
@@ -40,7 +40,10 @@ def test_upload_label_and_visit_every_page(page, server, workspace):
     assert download(page, "PNG").startswith(b"\x89PNG")
     assert download(page, "SVG").startswith(b"<svg")
     # Restatement is the first row, and confirming the second column.
-    page.locator(".st-key-transitions_forward .scatterlayer .point").nth(1).click(force=True)
+    cell = page.locator(".st-key-transitions_forward .scatterlayer .point").nth(1)
+    cell.hover(force=True)
+    page.locator(".hovertext").wait_for()
+    cell.click(force=True)
     expect(page.get_by_role("heading", name="Restatement → Confirming")).to_be_visible()
     page.get_by_role("link", name="Open in the transcript").first.click()
     expect(page.locator(".sentence.focus", has_text="Restatement").first).to_be_in_viewport(

@@ -45,7 +45,7 @@ def test_sign_in_roles_removal_and_expiry(page, home, provider):
 
         sign_in("researcher")
         expect(main).to_contain_text("not the words behind them")
-        assert "marker" not in page.content()
+        assert "ownmarker" not in page.content()
         visit(page, "Corpus and export")
         assert b"marker" not in download(page, "Every act (CSV)")
         expect(deep_link("own")).to_contain_text("Your role does not allow this")

@@ -6,7 +6,7 @@ import pypdf
 from playwright.sync_api import expect
 
 from benchmarks.dashboard import settle
-from tests.browser.conftest import download, errors_on, press, visit
+from tests.browser.conftest import click, download, errors_on, press, visit
 from tests.support.sessions import sentence_at
 
 
@@ -52,8 +52,7 @@ def test_prepare_a_meeting(page, server, workspace):
     expect(page.locator(".reader .note")).to_contain_text("Slow down <here>.")
 
     press(page, "Report")
-    page.get_by_text("Include the labelled transcript").click()
-    settle(page)
+    click(page.get_by_text("Include the labelled transcript"))
     report = download(page, "Download the report").decode()
     assert all(
         part in report
@@ -65,8 +64,7 @@ def test_prepare_a_meeting(page, server, workspace):
     assert set(page.locator(".sentence > .chip").all_inner_texts()) == {"Choose a label"}
     choose(page, 0, "Confrontation")
     press(page, "Agreement (shows everyone's labels)", "tab")
-    page.get_by_role("button", name="Confrontation (").click()
-    settle(page)
+    click(page.get_by_role("button", name="Confrontation ("))
     assert sentence_at(workspace.session(key), 0).label == "confrontation"
     assert errors_on(page) == []
 
@@ -75,10 +73,10 @@ def test_in_chinese_down_to_the_printed_report(page, server):
     page.goto(server.url)
     press(page, "Open the Chinese sample")
     page.get_by_test_id("stSidebar").get_by_text("中文").click()
-    expect(page.get_by_role("tab", name="关键时刻")).to_be_visible(timeout=30_000)
+    expect(page.get_by_role("tab", name="关键时刻")).to_be_visible()
     settle(page)
     page.reload()
-    expect(page.locator(".reader .chip", has_text="提供信息").first).to_be_visible(timeout=30_000)
+    expect(page.locator(".reader .chip", has_text="提供信息").first).to_be_visible()
     press(page, "报告")
     page.set_content(download(page, "下载报告").decode())
     assert "督导报告" in pypdf.PdfReader(io.BytesIO(page.pdf())).pages[0].extract_text()
