@@ -10,9 +10,9 @@ import numpy as np
 
 from benchmarks.dashboard import memory_of
 from data import native
-from data.language import language_of
 from data.sentences import with_sentences
 from data.transcript import Session
+from models.annotation import annotate
 from models.bases import fetch_base, quietly
 from models.evaluation.scores import predict
 from models.labeler import Labeler
@@ -70,13 +70,16 @@ def main(file: Path, count: int) -> None:
     print(
         f"Labelling: {fast / count:.2f} s a session of {np.mean([len(s.turns) for s in sessions]):.0f} messages"
     )
+    one_session = with_sentences(sessions[0])
+    spec, logits = labeler.logits(one_session)
+    reading = seconds(lambda: annotate(one_session, logits, spec, "", again=True))
+    print(f"Of that, decoding every head and running the phrase list: {reading * count / fast:.1%}")
     long = Session(sessions[0].turns * 10)
     one, ten = (seconds(lambda s=s: labeler.label(with_sentences(s))) for s in (sessions[0], long))  # type: ignore[misc]
     print(
         f"Ten times the length: {ten / one:.1f} times as long. Peak memory: {memory_of(os.getpid()):.2f} GB"
     )
 
-    spec = labeler.manifest.encoders[labeler.manifest.key_for(language_of(sessions[0]))]
     slow = the_papers_way(fetch_base(spec.base, spec.revision), sessions)
     print(f"The paper's way: {slow / count:.1f} s a session, so {slow / fast:.1f} times as long")
     os.environ["COUNSELSCOPE_DEVICE"] = "cpu"

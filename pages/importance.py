@@ -61,6 +61,10 @@ with behaviors:
             else t(
                 "The behaviors predict the rating no better than its mean alone, so do not read the bars as findings."
             )
+            if own.r2 <= 0
+            else t(
+                "The behaviors do not clearly predict the rating better than its mean alone, so read the bars as hints only."
+            )
         )
         st.markdown(
             f"{verdict} {t('Cross-validated R² = {r2:.2f}, over {sessions:,} sessions of {clients:,} clients. Association is not cause.', r2=own.r2, sessions=own.sessions, clients=own.clients)}"

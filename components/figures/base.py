@@ -1,16 +1,18 @@
 """What all figures share."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import pandas as pd
 import plotly.graph_objects as go
+
+from data.language import count_han
 
 
 def figure(traces: list[Any], height: int = 340, **layout: Any) -> go.Figure:
     """Made in one call and with no template, which Plotly would otherwise validate every time."""
     shared = {
         "height": height,
-        "margin": {"l": 10, "r": 10, "t": 30, "b": 10},
         "legend": {
             "orientation": "h",
             "yanchor": "bottom",
@@ -22,9 +24,16 @@ def figure(traces: list[Any], height: int = 340, **layout: Any) -> go.Figure:
         "hovermode": "closest",
         "template": {},
     }
+    # Roomy from the start: each time that Plotly has to widen a margin, it draws everything again.
+    layout["margin"] = {"l": 70, "r": 15, "t": 35, "b": 65} | layout.get("margin", {})
     for axis in ("xaxis", "yaxis"):
         layout[axis] = {"automargin": True, "fixedrange": True} | layout.get(axis, {})
     return go.Figure(traces, shared | layout)
+
+
+def room_for(names: Iterable[str]) -> int:
+    """In pixels, for the longest of them beside an axis."""
+    return 20 + max((6 * (len(name) + count_han(name)) for name in names), default=0)
 
 
 def whiskers(

@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 from analytics.caseload import Array
 from analytics.resampling import LEVEL
 from analytics.transitions import THIN_ROW
-from components.figures.base import figure
+from components.figures.base import figure, room_for
 from components.palette import OWN, colour_of
 from components.text import percent_range
 from data.i18n import t
@@ -52,8 +52,9 @@ def grid(
     )
     return figure(
         [cells],
-        130 + 26 * max(len(rows), 5),
+        120 + 24 * max(len(rows), 5),
         showlegend=False,
+        margin={"l": room_for(map(name_of, rows)) if names_rows else 5, "t": 115, "r": 55, "b": 5},
         xaxis={
             "side": "top",
             "tickangle": -50 if len(columns) > 3 else 0,

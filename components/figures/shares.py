@@ -6,7 +6,7 @@ from html import escape
 import pandas as pd
 import plotly.graph_objects as go
 
-from components.figures.base import clickable, figure, whiskers
+from components.figures.base import clickable, figure, room_for, whiskers
 from components.palette import OWN, REFERENCE, colour_of
 from components.text import percent_range
 from data.i18n import t
@@ -112,6 +112,7 @@ def dots(
         traces,
         110 + 23 * len(rows),
         showlegend=bool(reference),
+        margin={"l": room_for(names), "b": 65 if axis else 35},
         xaxis={
             "title": axis,
             "tickformat": number_format,
@@ -151,7 +152,7 @@ def label_bars(
         }
         for label, words in zip(labels, text, strict=True)
     ]
-    margin = {"l": 10, "t": 20, "b": 10, "r": 20 + 7 * max(map(len, text), default=0)}
+    margin = {"l": room_for(map(name_of, labels)), "t": 20, "r": room_for(text)}
     return figure(
         [bars],
         90 + 26 * len(labels),
