@@ -62,7 +62,7 @@ class Caseload:
     @cached_property
     def clients(self) -> Array:
         """A number for each session's client. A session that names none is a client of its own."""
-        return pd.factorize(self.sessions.client.fillna(self.sessions.key))[0]
+        return pd.factorize(self.sessions.client.astype(object).fillna(self.sessions.key))[0]
 
     @property
     def client_count(self) -> int:

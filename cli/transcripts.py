@@ -99,6 +99,8 @@ def import_(
     say(
         f"Imported {sum(outcomes)}, already stored {outcomes.count(False)}, refused {batch.refused}."
     )
+    if not all(outcomes):
+        say("A stored session keeps its own labels, notes and details. To take the file's, delete it first.")
     batch.finish()
 
 

@@ -44,6 +44,17 @@ def session_to_open() -> str:
     return key
 
 
+def reset_filters(*keys: str, invented: bool = False) -> None:
+    """To these sessions, or to all."""
+    cleared: dict[str, object] = {
+        name: [] for name in ("counselor", "client", "language", "tag")
+    } | {"since": None, "until": None}
+    for name, value in (
+        cleared | {"reviewed": False, "invented": invented, "session": list(keys)}
+    ).items():
+        st.session_state[f"filter_{name}"] = value
+
+
 def selected_caseload() -> Caseload:
     listing, own = listing_or_next_step(), workspace()
     has_both, invented = listing.invented.nunique() > 1, bool(listing.invented.all())

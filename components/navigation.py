@@ -33,6 +33,7 @@ MENU: dict[str, list[tuple[str, str, Right | None]]] = {
         ("administration", later("Administration"), "manage"),
     ],
 }
+THE_FOUR_VIEWS = [(name, title) for name, title, _ in MENU["Analyse"][:4]]
 
 
 def script(name: str) -> Path:

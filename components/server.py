@@ -11,12 +11,14 @@ from contextlib import asynccontextmanager
 
 import streamlit as st
 from starlette.datastructures import MutableHeaders
+from starlette.formparsers import MultiPartParser
 from starlette.requests import HTTPConnection
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from components import sign_in
 from data.errors import InputError, UserError
+from data.readers.draft import MAX_FILE_BYTES
 from data.store.opening import open_store
 from workflows.administration import apply_retention
 from workflows.labelling import warm_up
@@ -33,6 +35,8 @@ _HEADERS = {
 # Streamlit serves these to anyone. Downloads go through the page's own connection instead.
 _CLOSED_PATHS = re.compile("(?<!/static)/media/|/_stcore/metrics")
 _RETENTION_CHECK_SECONDS = 3600
+# Otherwise an upload of over 1 MB passes through a temporary file, before any de-identification.
+MultiPartParser.spool_max_size = 2 * MAX_FILE_BYTES
 
 
 def is_loopback(host: str | None) -> bool:

@@ -1,5 +1,7 @@
 """Dialogs for stored sessions: details, deletion, export and a sheet of ratings."""
 
+import secrets
+
 import pandas as pd
 import streamlit as st
 
@@ -53,7 +55,12 @@ def delete_dialog(key: str) -> None:
             st.rerun()
 
 
-def export_panel(keys: list[str]) -> None:
+def open_export(keys: list[str]) -> None:
+    st.dialog(t("Export"), width="medium")(_export)(keys, secrets.token_hex(4), {})
+
+
+def _export(keys: list[str], visit: str, reviewed: dict[str, dict[str, str]]) -> None:
+    """Identifiers are looked for anew on each visit, since a new note may hold one."""
     with explained():
         st.caption(
             t(
@@ -68,8 +75,8 @@ def export_panel(keys: list[str]) -> None:
                 if len(keys) > 1
                 else keys[0]
             )
-            findings = st.session_state.setdefault("export_findings", {})
-            findings[key] = review_identifiers(workspace().session(key), f"export_{key}")
+            findings = reviewed
+            findings[key] = review_identifiers(workspace().session(key), f"export_{visit}_{key}")
         if st.button(t("Download"), type="primary"):
             lines = []
             with progress_bar() as progress:

@@ -27,7 +27,7 @@ def detect_language(text: str) -> str:
     """ "en", "zh" or "other". A mixture with a fair part of Chinese counts as Chinese."""
     text = text[:_SAMPLE]
     han, words = count_han(text), _WORD.findall(text.lower())
-    if len(_KANA.findall(text)) > han / 4:
+    if len(_KANA.findall(text)) > max(han, len(words)) / 4:
         return OTHER
     if han > len(words) / 4:
         return "zh"

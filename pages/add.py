@@ -7,6 +7,7 @@ import streamlit as st
 
 from components.bulk_imports import show_bulk_imports
 from components.details import counselor_field
+from components.filters import reset_filters
 from components.identifiers import review_identifiers
 from components.intake import read_arrivals, show_arrival
 from components.messages import explained, progress_bar, say_next
@@ -63,7 +64,7 @@ if not files:
             open_session(bundled.open_sample(workspace(), "zh"))
         if st.button(t("Load the demonstration caseload")):
             bundled.load_demo(workspace())
-            st.session_state["filter_invented"] = True
+            reset_filters(invented=True)
             st.switch_page(script("heatmap"))
         if workspace().listing().is_bundled.any() and st.button(t("Remove the invented sessions")):
             bundled.remove_bundled(workspace())
@@ -139,6 +140,7 @@ if st.button(
         if not is_new:
             say_next(t("This transcript was already stored, so nothing was added."))
     st.session_state.pop("arrivals")
+    reset_filters()
     st.session_state["upload_round"] += 1
     if len(arrivals) == 1:
         open_session(key)

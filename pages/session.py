@@ -5,14 +5,15 @@ from html import escape
 import streamlit as st
 
 from components.downloads import save_file
-from components.filters import session_to_open
+from components.filters import reset_filters, session_to_open
 from components.messages import explained
+from components.navigation import THE_FOUR_VIEWS, script
 from components.report import report_html
 from components.session import panels, wording
 from components.session.desk import desk_for, follow_link
 from components.session.sentence_dialog import open_sentence
 from components.session.transcript import show_transcript
-from components.session_list import edit_dialog, export_panel
+from components.session_list import edit_dialog, open_export
 from components.sign_in import workspace
 from data.i18n import t
 from workflows.supervision import Supervision
@@ -30,7 +31,12 @@ with st.container(horizontal=True, vertical_alignment="center"):
     if st.button(t("Details")):
         st.dialog(t("Details"), width="medium")(edit_dialog)(key, session)
     if st.button(t("Export")):
-        st.dialog(t("Export"), width="medium")(export_panel)([key])
+        open_export([key])
+    with st.popover(t("Charts")):
+        for name, title in THE_FOUR_VIEWS:
+            if st.button(t(title), type="tertiary"):
+                reset_filters(key, invented=session.invented)
+                st.switch_page(script(name))
     with st.popover(t("Report")), explained():
         with_transcript = st.checkbox(t("Include the labelled transcript"))
         st.caption(t("One HTML file. For a PDF, open it and print."))

@@ -6,7 +6,7 @@ import streamlit as st
 from components.excerpts import page_of
 from components.filters import listing_or_next_step
 from components.navigation import link_to_session
-from components.session_list import delete_dialog, edit_dialog, export_panel, rating_sheet_panel
+from components.session_list import delete_dialog, edit_dialog, open_export, rating_sheet_panel
 from components.sign_in import viewer, workspace
 from components.text import md
 from data.i18n import t
@@ -27,7 +27,7 @@ with st.container(horizontal=True):
     if st.button(t("Add a sheet of ratings")):
         st.dialog(t("Add a sheet of ratings"), width="medium")(rating_sheet_panel)()
     if st.button(t("Export these {count:,}", count=len(found)), disabled=found.empty):
-        st.dialog(t("Export"), width="medium")(export_panel)(list(found.key))
+        open_export(list(found.key))
     if listing.is_bundled.any() and st.button(t("Remove the invented sessions")):
         bundled.remove_bundled(workspace())
         st.rerun()

@@ -41,6 +41,7 @@ def test_no_character_is_lost_or_repeated(text):
     ("text", "language"),
     [
         ("I just do not know what you want me to say about that, and it is late.", "en"),
+        ("I do not know what to say about that, and it is very late ¯\\_(ツ)_/¯", "en"),
         ("我最近的 deadline 太多了，睡不着。", "zh"),
         ("Ich weiß nicht, was ich dazu sagen soll, und es ist schon sehr spät geworden.", "other"),
         ("最近よく眠れなくて、とてもつらいです。", "other"),

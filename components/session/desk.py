@@ -1,5 +1,6 @@
 """What one browser tab has before it: the session as shown, its undo list and its place."""
 
+import threading
 from dataclasses import dataclass, field
 
 import streamlit as st
@@ -17,6 +18,8 @@ class Desk:
     changes: list[Change] = field(default_factory=list)
     # The ids of the transcript's actions that have been dealt with.
     handled: list[str] = field(default_factory=list)
+    # A quick second click starts its run while the first one's is still saving.
+    acting: threading.Lock = field(default_factory=threading.Lock)
     # The first and last sentence to show, and a count that makes asking again scroll again.
     focus: tuple[int, int, int] | None = None
     # The sentence whose dialog is to open.

@@ -66,13 +66,10 @@ def show_transcript(
 
 def _handle(desk: Desk, is_blind: bool) -> None:
     for action in (st.session_state[_KEY].get("actions") or {}).get("list", []):
-        if action["id"] not in desk.handled:
-            with explained_next():
-                try:
+        with desk.acting:
+            if action["id"] not in desk.handled:
+                with explained_next():
                     _perform(desk, action, is_blind)
-                except Exception:
-                    desk.handled.append(action["id"])
-                    raise
                 # Not before: a newer click can interrupt this run, and then sends the action again.
                 desk.handled.append(action["id"])
 
