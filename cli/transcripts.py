@@ -100,7 +100,9 @@ def import_(
         f"Imported {sum(outcomes)}, already stored {outcomes.count(False)}, refused {batch.refused}."
     )
     if not all(outcomes):
-        say("A stored session keeps its own labels, notes and details. To take the file's, delete it first.")
+        say(
+            "A stored session keeps its own labels, notes and details. To take the file's, delete it first."
+        )
     batch.finish()
 
 

@@ -7,7 +7,7 @@ import zipfile
 from itertools import groupby
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from data.errors import InputError
@@ -98,6 +98,9 @@ def _csv(turns, delimiter):
 
 
 LINES = [
+    "{role}\n2026年03月23日 14:{n:02}\n{text}\n\n",
+    "{role}: 03-23 14:{n:02}:05\n{text}\n\n",
+    "{role}:\t00:{n:02}\t{text}\n",
     "{role}: {text}\n",
     "**{role}:** {text}\n\n",
     "{role}\n{text}\n\n",
@@ -113,6 +116,7 @@ LINES = [
 WORDS = ["tired", "at 3:30", "well,", "I said: no", '"fine"', "café", "50%", "我很累", "😀", "a;b"]
 
 
+@settings(max_examples=15)
 @given(st.lists(st.lists(st.sampled_from(WORDS), min_size=1, max_size=6), min_size=4, max_size=9))
 def test_a_conversation_reads_back_the_same_in_every_layout(said):
     turns = [

@@ -26,7 +26,7 @@ class Layout:
 _NAME = r"(?P<name>[^\s:：][^:：\t]{0,59}?)"
 _TEXT = r"\s*(?P<text>.*)"
 _WHEN = rf"(?:(?P<date>{DATE})[,T]? ?)?(?P<time>{TIME})"
-_DATED = rf"(?P<date>{DATE}),? (?:(?:à|um|at|às) )?(?P<time>{TIME}|{DOTTED_TIME})"
+_DATED = rf"(?P<date>{DATE})[,،]? (?:(?:à|um|at|às) )?(?P<time>{TIME}|{DOTTED_TIME})"
 _DATED_AFTER = rf"(?P<time>{TIME}),? (?P<date>{DATE})"
 _STAMP_FIRST = rf"(?:[\[(（【]?{_WHEN}(?: ?[-–] ?{CLOCK})?[\])）】]?[ \t]*[-–|]?[ \t]*)?"
 _LIST_MARK = r"(?:(?:[-*•>]|#{1,6}|\d{1,4}[.)]?)[ \t]{1,8}|\d{1,4}[、．])?"
@@ -50,6 +50,8 @@ LAYOUTS = [
         rf"{_DATED} (?:【[^】]*】)?{_NAME} ?(?:\(\d{{4,}}\)|<[^<>]+>)?",
         wall_clock=True,
     ),
+    Layout("QQ", rf"{_NAME}[:：] \d\d-\d\d (?P<time>{TIME})", wall_clock=True),
+    Layout("Rev or Tencent Meeting", rf"{_NAME}[:：]?\t{_WHEN}\t{_TEXT}"),
     Layout("WeChat", rf"{_NAME}:? {{1,4}}[(（]?{_DATED}[)）]?:?", wall_clock=True),
     Layout("Rev or Tencent Meeting", rf"{_NAME}? ?[(（\[]{_WHEN}[)）\]] ?(?:[:：]|$){_TEXT}"),
     Layout(
@@ -63,7 +65,12 @@ LAYOUTS = [
     ),
     Layout("[Speaker] text", rf"{_STAMP_FIRST}[\[【<]{_NAME}[\]】>]{_TEXT}", is_loose=True),
     Layout("Bold speaker", rf"{_STAMP_FIRST}\*\*{_NAME}\.?\*\*[ .–—-]*{_TEXT}", is_loose=True),
-    Layout("Speaker - text", rf"{_STAMP_FIRST}{_NAME}(?:\t| [-–—] |—){_TEXT}", is_loose=True),
+    Layout(
+        "Speaker - text",
+        rf"(?P<name>(?:T|Th|C|CO|CL|P|[咨访訪师師])\d{{1,4}})[.、 ]{_TEXT}",
+        is_loose=True,
+    ),
+    Layout("Speaker - text", rf"{_STAMP_FIRST}{_NAME}(?:\t| [-–—>] |—){_TEXT}", is_loose=True),
     Layout("Speaker on its own line", rf"(?:#{{1,6}} )?{_NAME}(?<![.,…])", is_loose=True),
 ]
 
@@ -104,4 +111,5 @@ NOTICE = re.compile(
     ),
     re.I,
 )
+DATED_STAMP = re.compile(_DATED)
 EDITED_MARK = re.compile(r"<(?:This message was edited|此消息已编辑|这条消息已经过编辑)\.?>$")

@@ -24,7 +24,7 @@ from data.readers.draft import (
     SetAside,
     Utterance,
 )
-from data.readers.layouts import EDITED_MARK, LAYOUTS, NOTICE, STAGE_DIRECTION, Layout
+from data.readers.layouts import DATED_STAMP, EDITED_MARK, LAYOUTS, NOTICE, STAGE_DIRECTION, Layout
 from data.readers.speakers import (
     could_be_name,
     is_surely_speaker,
@@ -146,6 +146,8 @@ def read_lines(raw_lines: list[str], options: Options, *, is_wrapped: bool = Fal
             is_own_line = index > start or not header.text
             if is_own_line and (stamp := _BARE_STAMP.fullmatch(line)):
                 pending_time = stamp[1]
+            elif is_own_line and not said and (stamp := DATED_STAMP.fullmatch(line)):
+                header = replace(header, date=stamp["date"], time=stamp["time"])
             elif _is_notice(line, is_own_line):
                 draft.set_aside.append(SetAside(index + 1, line, NOT_SPEECH))
             elif line:
@@ -176,9 +178,8 @@ def check_length(characters: int) -> None:
 
 
 def _is_notice(line: str, is_own_line: bool) -> bool:
-    return len(line) < 400 and bool(
-        NOTICE.fullmatch(line) or (is_own_line and STAGE_DIRECTION.fullmatch(line))
-    )
+    patterns = (NOTICE, STAGE_DIRECTION, DATED_STAMP) if is_own_line else (NOTICE,)
+    return len(line) < 400 and any(pattern.fullmatch(line) for pattern in patterns)
 
 
 def _is_marked(raw_line: str, header: Header) -> bool:

@@ -11,9 +11,9 @@ from dateutil import parser
 from data.errors import InputError
 from data.readers.draft import AmbiguousDate, DateOrder
 
-_MORNING = r"[AaＡ]\.? ?[Mm]\.?(?![a-z])|上午|早上|清晨|凌晨|午前|오전|vorm\.|morgens|nachts"
+_MORNING = r"[AaＡ]\.? ?[Mm]\.?(?![a-z])|上午|早上|清晨|凌晨|午前|오전|vorm\.|morgens|nachts|ص"
 _EVENING = (
-    r"[PpＰ]\.? ?[Mm]\.?(?![a-z])|下午|中午|傍晚|晚上|午後|오후|nachm\.|(?:nach)?mittags|abends"
+    r"[PpＰ]\.? ?[Mm]\.?(?![a-z])|下午|中午|傍晚|晚上|午後|오후|nachm\.|(?:nach)?mittags|abends|م"
 )
 _HALF_DAY = f"(?:{_MORNING}|{_EVENING})"
 _MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[A-Za-z]{0,6}\.?"
