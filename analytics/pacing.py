@@ -29,7 +29,7 @@ def stage_moves(session: Caseload) -> pd.DataFrame:
     sentences, exchanges = session.sentences, session.exchanges
     staged = np.flatnonzero(sentences["stage"] != NONE)
     rows: list[tuple[int, str, str | None, str | None]] = []
-    for before, place in pairwise(staged):
+    for before, place in pairwise(staged.tolist()):
         old, new = sentences["stage"][[before, place]]
         if new < old:
             resisted = exchanges.negative[exchanges.answer <= place].tail(2).any()

@@ -87,7 +87,9 @@ def main(file: Path, count: int) -> None:
         [s.label for _, guess in predict(x, sessions, quietly) for _, s in guess.sentences()]
         for x in (labeler, Labeler(labeler.manifest, exact=True))
     ]
-    print(f"Labels that match fp32's: {np.mean(np.equal(*labels)):.1%} of {len(labels[0])}")
+    print(
+        f"Labels that match fp32's: {np.mean([a == b for a, b in zip(*labels, strict=True)]):.1%} of {len(labels[0])}"
+    )
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 import click
 import numpy as np
@@ -22,7 +23,7 @@ SHIFTED = World(shift=-3)
 LARGE = World(clients=120)
 
 
-def estimates(caseload: Caseload) -> Iterator[tuple[str, float, float, float]]:
+def estimates(caseload: Caseload) -> Iterator[tuple[Any, ...]]:
     """A name, an estimate and its interval."""
     cells = transitions.transitions(caseload).set_index(["strategy", "behavior"])
     for name, cell in (
@@ -49,7 +50,7 @@ def estimates(caseload: Caseload) -> Iterator[tuple[str, float, float, float]]:
     )
 
 
-def regression(caseload: Caseload) -> Iterator[tuple[str, float, float, float]]:
+def regression(caseload: Caseload) -> Iterator[tuple[Any, ...]]:
     with suppress(TooLittleData):
         table = before_challenge.before_challenge(before_challenge.challenges(caseload))
         yield "before a challenge", *table.loc[2, ["coefficient", "low", "high"]]

@@ -83,10 +83,12 @@ def read_stages(logits: Floats, sentences_per_turn: Sequence[int]) -> list[str]:
     """A stage for each turn, smoothed into stretches by the Viterbi algorithm."""
     evidence = np.log(softmax(logits[:, outputs.STAGE]) + 1e-3)
     turns = np.split(evidence, np.cumsum(sentences_per_turn)[:-1])
+    # In a longer conversation, a stretch has to be longer to count as a stage.
+    costs = _STAGE_CHANGE * np.clip(len(turns) / 35, 1, 2.5)
     scores = np.zeros(len(STAGES))
     came_from = []
     for turn in turns:
-        options = scores[:, None] - _STAGE_CHANGE
+        options = scores[:, None] - costs
         came_from.append(options.argmax(axis=0))
         scores = options.max(axis=0) + (turn.mean(axis=0) if len(turn) else 0)
     path = [int(scores.argmax())]

@@ -24,7 +24,7 @@ _PHRASES = {
     ),
     "active_ideation": (
         rf"{_MY_LIFE}|\bsuicidal\b|(?:commit(?:ting)?|about|of|considered|considering) suicide|end(?:ing)? it all|\bkms\b"
-        r"|自杀|轻生|寻死|寻短见|跳楼|跳河|跳下去|上吊|烧炭|一了百了|一死了之|结束(?:自己的|我的)?生命|自我了[断结]|了结自己"
+        r"|自杀|轻生|寻死|寻短见|跳楼|跳河|跳下去|上吊|烧炭|一了百了|一死了之|结束(?:自己的|我的)?(?:生命|人生|这一生)|自我了[断结]|了结自己"
     ),
     "passive_ideation": (
         r"(?:want(?:ed|ing)? to|wanna|wish i could|rather) (?:just )?(?:die|be dead|disappear|vanish|not exist|stop existing)"

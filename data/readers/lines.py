@@ -140,7 +140,8 @@ def read_lines(raw_lines: list[str], options: Options, *, is_wrapped: bool = Fal
             continue
         if stamp := _STAMP_BEFORE_WORDS.match(header.text):
             header = replace(header, time=stamp[1], text=header.text[stamp.end() :])
-        speaker, pending_time, said = header.name or speaker, None, []
+        speaker, pending_time = header.name or speaker, None
+        said: list[str] = []
         for index, line in enumerate([header.text, *lines[start + 1 : end]], start):
             line = EDITED_MARK.sub("", line).strip()
             is_own_line = index > start or not header.text
