@@ -24,7 +24,7 @@ session = supervision.session
 desk = desk_for(key, session)
 follow_link(desk)
 
-with st.container(horizontal=True, vertical_alignment="center"):
+with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="heading"):
     st.html(
         f'<h1 class="title">{escape((session.title or session.id or "")[:150])}</h1><small>{escape(wording.details_line(session))}</small>'
     )

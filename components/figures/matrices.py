@@ -16,11 +16,11 @@ from data.i18n import t
 from data.taxonomy import name_of
 
 # See-through, so that they suit a light and a dark page alike.
-_RISING = [[0, "rgba(0,114,178,0.03)"], [1, "rgba(0,114,178,0.8)"]]
+_RISING = [[0, "rgba(0,114,178,0.03)"], [1, "rgba(0,114,178,0.65)"]]
 _DIVERGING = [
-    [0, "rgba(213,94,0,0.8)"],
+    [0, "rgba(213,94,0,0.65)"],
     [0.5, "rgba(150,150,150,0.03)"],
-    [1, "rgba(0,114,178,0.8)"],
+    [1, "rgba(0,114,178,0.65)"],
 ]
 
 

@@ -121,7 +121,8 @@ def _turns(session: Session, blind_coder: str | None) -> list[dict[str, Any]]:
             )
             place += 1
         clock = None if turn.time is None else f"{int(turn.time) // 60}:{int(turn.time) % 60:02}"
-        who = " · ".join(dict.fromkeys(filter(None, (names[turn.role], turn.speaker, clock))))
+        speaker = None if (turn.speaker or "").lower() == turn.role else turn.speaker
+        who = " · ".join(filter(None, (names[turn.role], speaker, clock)))
         begins = (
             names[turn.stage]
             if turn.stage and turn.stage != stage and blind_coder is None
