@@ -1,5 +1,6 @@
 """`train` and `evaluate`."""
 
+import json
 from pathlib import Path
 from typing import Any
 
@@ -182,7 +183,11 @@ def evaluate(
         )
     if save:
         (folder / card.EVALUATION).write_text(suite.to_json(evaluation), encoding="utf-8")
-    emit(suite.to_json(evaluation) if kind == "json" else card.model_card(evaluation).rstrip())
+    emit(
+        suite.to_json(evaluation)
+        if kind == "json"
+        else card.model_card(json.loads(suite.to_json(evaluation))).rstrip()
+    )
 
 
 def _required(public: Path | None) -> Path:

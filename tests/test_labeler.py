@@ -5,6 +5,7 @@ import shutil
 import socket
 import threading
 import time
+import tomllib
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -202,4 +203,8 @@ def test_the_corpus_is_sound_and_holds_no_public_text():
     assert not {r["group"] for r in records["annomi-train"]} & {
         r["group"] for r in records["annomi-test"]
     }
-    assert "labels/kokorochat" not in (ROOT / "corpus" / "recipe.toml").read_text()
+    encoders = tomllib.loads((ROOT / "corpus" / "recipe.toml").read_text())["encoders"]
+    trained_on = [
+        name for x in encoders.values() for stage in x["stages"] for name in stage["corpus"]
+    ]
+    assert [name for name in trained_on if "kokorochat" in name or "test" in name] == []
