@@ -101,8 +101,10 @@ def test_no_page_or_deep_link_sends_a_role_more_than_it_may_see(role, monkeypatc
             for app in views_of(page, s=keys[whose], session=keys[whose]):
                 sent = everything_sent(app)
                 assert "othermarker" not in sent, page
-                if role == "researcher" or (role == "administrator" and page != "administration"):
-                    assert "ownmarker" not in sent, page
+                if not viewer.may("read"):
+                    # The list of people, where "add" also leads an administrator, names counselors.
+                    lists_staff = viewer.may("manage") and page in ("administration", "add")
+                    assert ("ownmarker " if lists_staff else "ownmarker") not in sent, page
                 is_refused = bool(right and not viewer.may(right)) or (
                     page in ("session", "coding") and whose == "other"
                 )

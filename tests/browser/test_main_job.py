@@ -10,7 +10,7 @@ from benchmarks.dashboard import COMMAND, ROOT, dashboard, free_port
 from components.navigation import MENU
 from data.readers.draft import Options
 from data.readers.files import read_file
-from tests.browser.conftest import download, errors_on, press, store_upload, upload, visit
+from tests.browser.conftest import click, download, errors_on, press, store_upload, upload, visit
 from tests.support.sessions import FORMATS, as_plain_text
 from workflows.bundled import bundled_sessions
 
@@ -35,7 +35,7 @@ def test_upload_label_and_visit_every_page(page, server, workspace):
             expect(page.locator(".js-plotly-plot").first).to_be_visible()
 
     visit(page, "Strategy → behavior")
-    page.get_by_text("Method and downloads").first.click()
+    click(page.get_by_text("Method and downloads").first)
     assert download(page, "CSV").startswith(b"\xef\xbb\xbfstrategy,behavior,count")
     assert download(page, "PNG").startswith(b"\x89PNG")
     assert download(page, "SVG").startswith(b"<svg")
