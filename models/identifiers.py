@@ -18,7 +18,6 @@ from data.sentences import split_sentences
 from models.bases import WEIGHTS, Progress, fetch_base, quietly
 from models.windows import simplified
 
-KINDS = ("person", "phone", "email", "id", "address")
 TAGGER = ("dslim/bert-base-NER", "d1a3e8f13f8c3566299d95fcfc9a8d2382a9affc")
 TAGGER_FILES = ("config.json", "vocab.txt", "tokenizer_config.json", WEIGHTS)
 

@@ -12,9 +12,7 @@ FIGURE_7 = Path(__file__).with_name("figure7_behavior_after_strategy.csv")
 TABLE_12 = Path(__file__).with_name("table12_strategy_distance.csv")
 
 SESSIONS, SCORED_SESSIONS, MESSAGES_PER_SESSION = 520, 419, 78
-MEAN_SCORE, SD_SCORE = 16.14, 3.95
-# As the text gives it. Figure 3's own points give -0.225.
-CORRELATION = -0.208
+SD_SCORE = 3.95
 
 # Table 2.
 LABEL_COUNTS = {
