@@ -80,9 +80,3 @@ def settle(page: Page) -> None:
     for _ in range(2):
         page.wait_for_timeout(250)
         page.wait_for_function(IS_SETTLED, timeout=120_000)
-
-
-def memory_of(pid: int, field: str = "VmHWM") -> float:
-    """In GB: the peak, or with "VmRSS" the present. Linux only."""
-    lines = Path(f"/proc/{pid}/status").read_text().splitlines()
-    return next(int(line.split()[1]) for line in lines if line.startswith(field)) / 2**20

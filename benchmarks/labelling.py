@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 import numpy as np
 
-from benchmarks.dashboard import memory_of
+from benchmarks.memory import memory_of
 from data import native
 from data.sentences import with_sentences
 from data.transcript import Session

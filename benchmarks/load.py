@@ -11,7 +11,8 @@ import click
 import numpy as np
 from playwright.sync_api import Browser, Page
 
-from benchmarks.dashboard import Dashboard, chromium, dashboard, memory_of, settle
+from benchmarks.dashboard import Dashboard, chromium, dashboard, settle
+from benchmarks.memory import memory_of
 from benchmarks.synthetic import World
 from data.store.database import file_url
 from data.store.opening import Store

@@ -7,8 +7,8 @@ import zipfile
 from collections.abc import Callable
 from functools import partial
 
-from benchmarks.dashboard import memory_of
 from benchmarks.labelling import seconds
+from benchmarks.memory import memory_of
 from data.readers.assembly import assemble, propose_roles
 from data.readers.draft import MAX_FILE_BYTES, Draft, Options
 from data.readers.files import read_file

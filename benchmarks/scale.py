@@ -10,8 +10,9 @@ from playwright.sync_api import Page
 from analytics.caseload import Caseload
 from analytics.transitions import pair_counts
 from benchmarks import plain_pandas
-from benchmarks.dashboard import IS_SETTLED, chromium, dashboard, memory_of, settle
+from benchmarks.dashboard import IS_SETTLED, chromium, dashboard, settle
 from benchmarks.labelling import seconds
+from benchmarks.memory import memory_of
 from benchmarks.synthetic import World
 from data.store.database import file_url
 from data.store.opening import Store

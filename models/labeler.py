@@ -18,7 +18,7 @@ from models.bases import Progress, check_base, fetch_base, find_base, quietly
 from models.devices import best_device
 from models.manifest import Encoder, Manifest, load_manifest
 from models.outputs import OUTPUT_NAMES, Floats
-from models.windows import Packer, Window
+from models.windows import Packer, Window, lines_of
 
 
 class Engine(Protocol):
@@ -72,9 +72,8 @@ class Labeler:
     ) -> tuple[Encoder, Floats]:
         key = self.manifest.key_for(language_of(session))
         loaded = self.load(key, progress)
-        lines = [(turn.role, turn.words_of(sentence)) for turn, sentence in session.sentences()]
         with self._turns.take(patient):
-            windows = loaded.packer.pack(lines)
+            windows = loaded.packer.pack(lines_of(session))
         results = [np.empty((0, len(OUTPUT_NAMES)), np.float32)]
         done = 0
         while done < len(windows):

@@ -77,13 +77,13 @@ class Network(nn.Module):
 
     def pool(self, states: Tensor, windows: Sequence[Window]) -> Tensor:
         """The mean state of each sentence, window after window."""
-        places = torch.arange(states.shape[1])
-        pooled = []
-        for row, window in zip(states, windows, strict=True):
-            start, end = torch.from_numpy(window.spans).T[:, :, None]
-            shares = ((places >= start) & (places < end)) / (end - start)
-            pooled.append(shares.to(row.device) @ row.float())
-        return torch.cat(pooled)
+        spans = np.zeros((len(windows), max(len(window.spans) for window in windows), 2), np.int64)
+        for row, window in enumerate(windows):
+            spans[row, : len(window.spans)] = window.spans
+        start, end = torch.from_numpy(spans).to(states.device).split(1, dim=2)
+        places = torch.arange(states.shape[1], device=states.device)
+        shares = ((places >= start) & (places < end)) / (end - start).clamp(min=1)
+        return (shares @ states.float())[end[..., 0] > 0]
 
     def forward(self, windows: Sequence[Window]) -> Tensor:
         pooled = self.pool(self.encode(windows), windows)

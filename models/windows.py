@@ -18,6 +18,7 @@ from tokenizers import Tokenizer
 
 from data.language import count_han
 from data.taxonomy import CLIENT, COUNSELOR, Role
+from data.transcript import Session
 
 Ints = NDArray[np.int64]
 Line = tuple[Role, str]
@@ -52,28 +53,35 @@ class Packer:
         # Byte-level vocabularies need the space that stands before a word; the others add it.
         self._lead = " " if self._tokens(["a"]) != self._tokens([" a"]) else ""
 
-    def pack(self, lines: Sequence[Line], first_window: int | None = None) -> list[Window]:
-        """`first_window` shortens the first one, which lets training move every edge."""
-        tokens = self._tokens([self._lead + normalised(text) for _, text in lines])
+    def pack(self, lines: Sequence[Line]) -> list[Window]:
+        return self.arrange([role for role, _ in lines], self.tokenise(lines), self.window)
+
+    def tokenise(self, lines: Sequence[Line]) -> list[list[int]]:
+        return self._tokens([self._lead + normalised(text) for _, text in lines])
+
+    def arrange(
+        self, roles: Sequence[Role], tokens: list[list[int]], first_window: int
+    ) -> list[Window]:
+        """A shorter `first_window` lets training move every edge."""
         windows: list[Window] = []
         first = 0
-        while first < len(lines):
-            size = first_window if first_window and not windows else self.window
-            windows.append(self._fill(lines, tokens, first, size))
+        while first < len(roles):
+            size = self.window if windows else first_window
+            windows.append(self._fill(roles, tokens, first, size))
             first += len(windows[-1].spans)
         return windows
 
     def _fill(
-        self, lines: Sequence[Line], tokens: list[list[int]], first: int, size: int
+        self, roles: Sequence[Role], tokens: list[list[int]], first: int, size: int
     ) -> Window:
         ids, floors = [self.start], [0]
         spans: list[tuple[int, int]] = []
         speaker, floor = None, -1
         pieces = self._left_context(tokens, first)
         index = first - len(pieces)
-        while index < len(lines):
+        while index < len(roles):
             piece = tokens[index] if index >= first else pieces[first - index - 1]
-            role = lines[index][0]
+            role = roles[index]
             marker = self._markers[role] if role != speaker else []
             if spans and len(ids) + len(marker) + len(piece) > size:
                 break
@@ -101,6 +109,10 @@ class Packer:
             ids[:half] + ids[-half:] if len(ids) > _LONGEST_SENTENCE else ids or [self.separator]
             for ids in encoded
         ]
+
+
+def lines_of(session: Session) -> list[Line]:
+    return [(turn.role, turn.words_of(sentence)) for turn, sentence in session.sentences()]
 
 
 def normalised(text: str) -> str:

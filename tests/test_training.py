@@ -15,8 +15,9 @@ from models.choice import active_folder, available_models
 from models.manifest import SHIPPED, Encoder, load_manifest
 from models.torch_engine import TorchEngine
 from models.training import fit
+from models.training.examples import lesson_of
 from models.training.tuning import split_by_client
-from models.windows import Packer
+from models.windows import Packer, lines_of
 from workflows import labelling
 
 SAID = {
@@ -113,6 +114,36 @@ def test_a_clinic_trains_compares_switches_and_goes_back(trained, command, works
     assert active_folder() == SHIPPED
 
 
+RECIPE = """
+name = "small"
+trained_on = "Four words."
+[teachers.wise]
+base = '{base}'
+shape = {{ layers = 2, adapted_layers = 2, rank = 4 }}
+corpus = ["said-*"]
+schedule = {{ epochs = 15, learning_rate = 0.01 }}
+[encoders.any]
+base = '{base}'
+shape = {{ layers = 1, adapted_layers = 1, rank = 4 }}
+corpus = ["said-*"]
+teachers = ["wise"]
+remixes = 2
+schedule = {{ epochs = 12, learning_rate = 0.01, label_weight = 0.0 }}
+reading = {{ toward_natural = 0.0, toward_common = 0.3 }}
+"""
+
+
+def test_a_recipes_student_learns_from_its_teacher_alone(base, tmp_path, command):
+    (file := tmp_path / "said-1.jsonl").write_text(
+        "".join(native.to_line(s) + "\n" for s in SESSIONS)
+    )
+    (recipe := tmp_path / "recipe.toml").write_text(RECIPE.format(base=base))
+    out = tmp_path / "built"
+    assert command("train", "--recipe", recipe, "--public", tmp_path, "--out", out)[0] == 0
+    [scores] = json.loads(command("evaluate", file, "--model", out, "--format", "json")[1])["sets"]
+    assert scores["accuracy"] > 0.95
+
+
 def test_no_client_is_on_both_sides():
     split = split_by_client(SESSIONS, 0.4)
     assert len(split.held_out) == 4
@@ -124,7 +155,7 @@ def small_fit(base, out, report=lambda *_: None):
     fit.fit(
         base,
         spec,
-        SESSIONS,
+        [lesson_of(session) for session in SESSIONS],
         fit.Schedule(epochs=2),
         start_from=None,
         out=out,
@@ -172,7 +203,27 @@ def test_out_of_memory_shrinks_the_batch_and_then_falls_back(
     assert (engine.batch_size, engine.device) == (batch_size, device)
 
 
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs an NVIDIA GPU")
+needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs an NVIDIA GPU")
+
+
+@needs_cuda
+def test_a_gpu_that_is_really_full_still_gives_the_labels(base, tmp_path):
+    spec = small_fit(base, weights := tmp_path / "a.safetensors")
+    windows = Packer(base, 256, 4).pack(lines_of(SESSIONS[0])) * 4000
+    engine = TorchEngine(base, spec, weights, "cuda")
+    expected = engine.run(windows[:1])
+    torch.cuda.empty_cache()
+    torch.cuda.set_per_process_memory_fraction(0.0)
+    try:
+        engine.batch_size = len(windows)
+        np.testing.assert_allclose(engine.run(windows)[: len(expected)], expected, atol=0.05)
+        assert engine.batch_size < len(windows)
+        assert TorchEngine(base, spec, weights, "cuda").run(windows[:1]).shape == expected.shape
+    finally:
+        torch.cuda.set_per_process_memory_fraction(1.0)
+
+
+@needs_cuda
 def test_half_precision_on_a_gpu_agrees_with_the_cpu(base, tmp_path):
     spec = small_fit(base, weights := tmp_path / "a.safetensors")
     windows = Packer(base, 32, 4).pack([(turn.role, turn.text) for turn in SESSIONS[0].turns])

@@ -28,10 +28,16 @@ _PSYSUICIDE = {
 }
 
 
+def names_matching(corpus: Path, pattern: str) -> list[str]:
+    """A name that matches no file stands for itself."""
+    paths = sorted(corpus.glob(f"{pattern}.jsonl"))
+    return [path.relative_to(corpus).with_suffix("").as_posix() for path in paths] or [pattern]
+
+
 def load_corpus(corpus: Path, name: str, public: Path) -> list[Session]:
-    """`name` is a file under `corpus` without its suffix, or "psysuicide-train" or "-test"."""
+    """`name` is a file under `corpus` without its suffix, or "psysuicide-" and a part of that."""
     if name.startswith("psysuicide-"):
-        return _psysuicide(public, for_training=name.endswith("-train"))
+        return _psysuicide(public, name.removeprefix("psysuicide-"))
     path = corpus / f"{name}.jsonl"
     if not name.startswith("labels/") or not path.is_file():
         return native.read_files([path])
@@ -87,15 +93,22 @@ def _joined(record: dict[str, Any], public: Path) -> Session:
     return native.from_record(record | {"turns": turns})
 
 
-def _psysuicide(public: Path, *, for_training: bool) -> list[Session]:
-    """Texts with an even `idx` train, and the odd ones test. Each is labelled as a whole."""
+def _part_of(index: int, risk: str) -> str:
+    """Texts with a cue are too few to set any aside for calibration."""
+    if index % 2:
+        return "test"
+    return "dev" if index % 8 == 0 and risk == NO_RISK else "train"
+
+
+def _psysuicide(public: Path, part: str) -> list[Session]:
     sessions = []
     for entry in json.loads(public_file(public, "psysuicide", "valid.json").read_bytes()):
         risk = next((ours for name, ours in _PSYSUICIDE.items() if name in entry["labels"]), None)
-        if risk and (entry["idx"] % 2 == 0) == for_training:
+        if risk and _part_of(entry["idx"], risk) == part:
             text = entry["text"]
             # Which sentence holds the cue is not known, so such a text trains as one.
-            spans = [(0, len(text))] if for_training and risk != NO_RISK else split_sentences(text)
+            as_one = part == "train" and risk != NO_RISK
+            spans = [(0, len(text))] if as_one else split_sentences(text)
             sentences = tuple(Sentence(start, end, risk=risk) for start, end in spans)
             sessions.append(Session((Turn(CLIENT, text, sentences=sentences),), language="zh"))
     return sessions

@@ -1,16 +1,17 @@
 """Turn labelled sessions into batches of windows with their targets."""
 
+import hashlib
 import random
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from data.taxonomy import CLIENT, LABEL_IDS, ROLES, STAGES, TOPICS
 from data.transcript import Sentence, Session, Turn
-from models.outputs import RISK_CLASSES
-from models.windows import Ints, Packer, Window
+from models.outputs import RISK_CLASSES, Floats
+from models.windows import Ints, Line, Packer, Window, lines_of
 
 UNKNOWN = -1
 # The columns of a sentence's targets. One for each topic follows.
@@ -21,9 +22,36 @@ _PUNCTUATION = re.compile(r"[.,!?;:…\"“”。，！？；：、]+")
 
 
 @dataclass(frozen=True)
+class Lesson:
+    """One conversation to learn from. `taught` holds a teacher's logits, in all lessons or none."""
+
+    lines: list[Line]
+    targets: Ints
+    taught: Floats | None = None
+
+
+@dataclass(frozen=True)
 class Batch:
     windows: list[Window]
     targets: Ints
+    taught: Floats | None
+
+
+def lesson_of(session: Session) -> Lesson:
+    return Lesson(lines_of(session), targets_of(session))
+
+
+def unlabelled(lines: list[Line]) -> Lesson:
+    targets = np.full((len(lines), FIRST_TOPIC + len(TOPICS)), UNKNOWN)
+    targets[:, ROLE] = [ROLES.index(role) for role, _ in lines]
+    return Lesson(lines, targets)
+
+
+def digest_of_lessons(lessons: Sequence[Lesson]) -> str:
+    digest = hashlib.sha256()
+    for lesson in lessons:
+        digest.update(repr(lesson.lines).encode() + lesson.targets.tobytes())
+    return digest.hexdigest()[:12]
 
 
 def targets_of(session: Session) -> Ints:
@@ -43,37 +71,62 @@ def _targets(turn: Turn, sentence: Sentence) -> list[int]:
     ]
 
 
-def epoch_of(
-    sessions: Sequence[Session], packer: Packer, batch_tokens: int, chance: random.Random
-) -> list[list[Batch]]:
-    """One pass over the sessions, as steps. Window edges and noise are new on every pass."""
-    examples: list[tuple[Window, Ints]] = []
-    for session in sessions:
-        lines = [(turn.role, turn.words_of(sentence)) for turn, sentence in session.sentences()]
-        if chance.random() < _UNPUNCTUATED_SHARE:
-            lines = [(role, _PUNCTUATION.sub(" ", text).lower()) for role, text in lines]
-        targets = targets_of(session)
-        for window in packer.pack(lines, chance.randint(packer.window // 2, packer.window)):
-            rows = targets[window.first : window.first + len(window.spans)]
-            if (rows[:, LABEL:] != UNKNOWN).any():
-                examples.append((window, rows))
-    chance.shuffle(examples)
-    steps: list[list[tuple[Window, Ints]]] = []
-    room = 0
-    for example in examples:
-        if room <= 0:
-            steps.append([])
-            room = batch_tokens
-        steps[-1].append(example)
-        room -= len(example[0].ids)
-    return [_by_length(step) for step in steps]
+def epochs_of(
+    lessons: Sequence[Lesson], packer: Packer, batch_tokens: int, padding: int, seed: int
+) -> Iterator[list[list[Batch]]]:
+    """Pass after pass, each as steps of batches. Window edges and noise are new on every pass."""
+    chance = random.Random(seed)
+    tokenised = [packer.tokenise(lesson.lines) for lesson in lessons]
+    while True:
+        singles = [
+            single
+            for lesson, tokens in zip(lessons, tokenised, strict=True)
+            for single in _one_window_each(lesson, tokens, packer, chance)
+        ]
+        chance.shuffle(singles)
+        steps: list[list[Batch]] = []
+        room = 0
+        for single in singles:
+            if room <= 0:
+                steps.append([])
+                room = batch_tokens
+            steps[-1].append(single)
+            room -= _length(single)
+        yield [_by_length(step, padding) for step in steps]
 
 
-def _by_length(examples: list[tuple[Window, Ints]]) -> list[Batch]:
-    """Batch only windows of like length: on a CPU, padding costs as much as text."""
-    groups: list[list[tuple[Window, Ints]]] = []
-    for example in sorted(examples, key=lambda e: -len(e[0].ids)):
-        if not groups or len(groups[-1][0][0].ids) - len(example[0].ids) > 24:
+def _one_window_each(
+    lesson: Lesson, tokens: list[list[int]], packer: Packer, chance: random.Random
+) -> Iterator[Batch]:
+    if chance.random() < _UNPUNCTUATED_SHARE:
+        bare = [(role, _PUNCTUATION.sub(" ", text).lower()) for role, text in lesson.lines]
+        tokens = packer.tokenise(bare)
+    roles = [role for role, _ in lesson.lines]
+    for window in packer.arrange(roles, tokens, chance.randint(packer.window // 2, packer.window)):
+        rows = slice(window.first, window.first + len(window.spans))
+        if lesson.taught is not None:
+            yield Batch([window], lesson.targets[rows], lesson.taught[rows])
+        elif (lesson.targets[rows, LABEL:] != UNKNOWN).any():
+            yield Batch([window], lesson.targets[rows], None)
+
+
+def _length(batch: Batch) -> int:
+    return len(batch.windows[0].ids)
+
+
+def _by_length(singles: list[Batch], padding: int) -> list[Batch]:
+    groups: list[list[Batch]] = []
+    for single in sorted(singles, key=_length, reverse=True):
+        if not groups or _length(groups[-1][0]) - _length(single) > padding:
             groups.append([])
-        groups[-1].append(example)
-    return [Batch([w for w, _ in g], np.concatenate([t for _, t in g])) for g in groups]
+        groups[-1].append(single)
+    return [_joined(group) for group in groups]
+
+
+def _joined(batches: list[Batch]) -> Batch:
+    taught = [batch.taught for batch in batches if batch.taught is not None]
+    return Batch(
+        [window for batch in batches for window in batch.windows],
+        np.concatenate([batch.targets for batch in batches]),
+        np.concatenate(taught) if taught else None,
+    )

@@ -1,7 +1,6 @@
 """The training loop. It can be stopped at any point and goes on from its last checkpoint."""
 
 import hashlib
-import random
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -11,15 +10,16 @@ import numpy as np
 import torch
 from safetensors.torch import load_file, save_file
 
-from data.transcript import Session
+from models.bases import Progress
 from models.manifest import Encoder
 from models.network import Network
-from models.training.examples import Batch, epoch_of, targets_of
+from models.training.examples import Batch, Lesson, digest_of_lessons, epochs_of
 from models.training.losses import MaskedWordLoss, SentenceLoss, label_counts
 from models.windows import Packer
 
 _CHECKPOINT_SECONDS = 60
-_WARM_UP_STEPS = 30
+_WARM_UP_STEPS, _WARM_UP_SHARE = 30, 0.05
+_CPU_PADDING = 24
 
 
 @dataclass(frozen=True)
@@ -34,13 +34,15 @@ class Schedule:
     # Passes of masked-word training alone, and its weight as an auxiliary loss afterwards.
     mlm_epochs: int = 0
     mlm_weight: float = 0.0
+    # What the labels count for, beside a teacher's logits.
+    label_weight: float = 1.0
     seed: int = 0
 
 
 def fit(
     base: Path,
     spec: Encoder,
-    sessions: Sequence[Session],
+    lessons: Sequence[Lesson],
     schedule: Schedule,
     *,
     start_from: Path | None,
@@ -51,11 +53,13 @@ def fit(
     """Write trained weights to `out`. `report` is given the step, the total and the loss."""
     torch.manual_seed(schedule.seed)
     packer = Packer(base, spec.window, spec.context)
-    chance = random.Random(schedule.seed)
+    # On a CPU, padding costs as much as text. On a GPU, a second batch costs more.
+    padding = _CPU_PADDING if device == "cpu" else spec.window
+    passes = epochs_of(lessons, packer, schedule.batch_tokens, padding, schedule.seed)
     steps = [
         (epoch >= schedule.mlm_epochs, step)
         for epoch in range(schedule.mlm_epochs + schedule.epochs)
-        for step in epoch_of(sessions, packer, schedule.batch_tokens, chance)
+        for step in next(passes)
     ]
     network = Network(base, spec).to(device)
     if start_from:
@@ -68,20 +72,22 @@ def fit(
     optimiser = torch.optim.AdamW(
         [{"params": adapters}, {"params": head}], betas=(0.9, 0.98), weight_decay=0.05, fused=True
     )
-    targets = np.concatenate([targets_of(session) for session in sessions])
+    targets = np.concatenate([lesson.targets for lesson in lessons])
     sentence_loss = SentenceLoss(label_counts(targets), spec.label_bias, torch.device(device))
     word_loss = None
     if schedule.mlm_epochs or schedule.mlm_weight:
         word_loss = MaskedWordLoss(base, packer, torch.device(device))
-    run = hashlib.sha256(repr((spec, schedule, list(sessions))).encode()).hexdigest()[:12]
+    settings = repr((spec, schedule, padding, digest_of_lessons(lessons)))
+    run = hashlib.sha256(settings.encode()).hexdigest()[:12]
     checkpoint = out.with_suffix(f".{run}.checkpoint")
     saved_at = time.monotonic()
+    warm_up_steps = max(min(_WARM_UP_STEPS, len(steps) / 10), _WARM_UP_SHARE * len(steps))
     network.train()
     for number in range(_resume(checkpoint, network, optimiser), len(steps)):
         supervised, batches = steps[number]
         torch.manual_seed(schedule.seed + number)
         decay = 1 - (1 - schedule.final_rate) * number / len(steps)
-        warm_up = min(1.0, (number + 1) / min(_WARM_UP_STEPS, len(steps) / 10))
+        warm_up = min(1.0, (number + 1) / warm_up_steps)
         for group, multiple in zip(optimiser.param_groups, (1, schedule.head_rate), strict=True):
             group["lr"] = schedule.learning_rate * decay * warm_up * multiple
         sentences, total = sum(len(batch.targets) for batch in batches), 0.0
@@ -90,7 +96,11 @@ def fit(
             with mixed_precision:
                 if supervised:
                     logits = network(batch.windows).float()
-                    loss += sentence_loss(logits, torch.from_numpy(batch.targets).to(device))
+                    targets_here = torch.from_numpy(batch.targets).to(device)
+                    loss += schedule.label_weight * sentence_loss(logits, targets_here)
+                    if batch.taught is not None:
+                        taught = torch.from_numpy(batch.taught).to(device)
+                        loss += sentence_loss.against_teacher(logits, taught, targets_here)
                 if word_loss and (weight := schedule.mlm_weight if supervised else 1.0):
                     masks = np.random.default_rng([schedule.seed, number])
                     loss += weight * len(batch.targets) * word_loss(network, batch.windows, masks)
@@ -106,6 +116,12 @@ def fit(
     with mixed_precision:
         network.save(out, [w for _, step in steps[-6:] for batch in step for w in batch.windows])
     checkpoint.unlink(missing_ok=True)
+
+
+def step_reporter(name: str, progress: Progress) -> Callable[[int, int, float], None]:
+    return lambda step, steps, loss: progress(
+        f"Training {name}: step {step} of {steps}, loss {loss:.2f}", step / steps
+    )
 
 
 def _mixed_precision(network: Network, device: str) -> torch.autocast:

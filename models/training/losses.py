@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from data.errors import ModelError
-from data.taxonomy import LABEL_IDS, RISKS
+from data.taxonomy import CLIENT, LABEL_IDS, RISKS, ROLES
 from models import outputs
 from models.network import Network
 from models.training import examples
@@ -24,6 +24,7 @@ _COARSE_WEIGHT, _STAGE_WEIGHT, _TOPIC_WEIGHT, _RISK_WEIGHT = 0.3, 0.3, 0.7, 0.7
 # Topics and cues are on a few sentences in a hundred, so each of those counts for more.
 _RARE_WEIGHT = 4.0
 _MASK_RATE = 0.15
+_SOFTENING = 2.0
 
 
 def label_counts(targets: Ints) -> Ints:
@@ -66,6 +67,32 @@ class SentenceLoss:
             + _TOPIC_WEIGHT * yes_or_no(logits[:, outputs.TOPIC], topics, self._risk_weights[-1])
             + _TOPIC_WEIGHT * yes_or_no(logits[:, outputs.DENIED], targets[:, examples.DENIED])
             + _RISK_WEIGHT * choice(logits[:, outputs.RISK], examples.RISK, self._risk_weights)
+        )
+
+    def against_teacher(self, logits: Tensor, taught: Tensor, targets: Tensor) -> Tensor:
+        """Distillation (Hinton et al. 2015), on every head."""
+        roles = targets[:, examples.ROLE]
+        is_client, shift = roles == ROLES.index(CLIENT), self._shift[roles]
+        ours, theirs = logits / _SOFTENING, taught / _SOFTENING
+
+        def choice(head: slice, added: Tensor | float = 0.0) -> Tensor:
+            wanted = (theirs[:, head] + added).softmax(1)
+            return cross_entropy(ours[:, head] + added, wanted, reduction="none")
+
+        def yes_or_no(head: slice | int) -> Tensor:
+            wanted = theirs[:, head].sigmoid()
+            return binary_cross_entropy_with_logits(ours[:, head], wanted, reduction="none")
+
+        has_topic = taught[:, outputs.TOPIC].amax(1).sigmoid()
+        return (
+            _SOFTENING**2
+            * (
+                choice(outputs.LABEL, shift / _SOFTENING)
+                + _STAGE_WEIGHT * choice(outputs.STAGE)
+                + _TOPIC_WEIGHT * yes_or_no(outputs.TOPIC).sum(1)
+                + _TOPIC_WEIGHT * yes_or_no(outputs.DENIED) * has_topic * is_client
+                + _RARE_WEIGHT * _RISK_WEIGHT * choice(outputs.RISK) * is_client
+            ).sum()
         )
 
 

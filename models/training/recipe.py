@@ -1,95 +1,128 @@
-"""Rebuild the shipped weights from corpus/recipe.toml."""
+"""Rebuild the shipped weights from corpus/recipe.toml: large teachers first, then their students."""
 
 import tomllib
-from collections.abc import Callable, Sequence
-from dataclasses import replace
-from functools import partial
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from data.errors import InputError
+from data.sentences import with_sentences
 from data.transcript import Session
-from models.bases import Progress, base_digest, fetch_base
+from models.bases import Progress, fetch_base
 from models.devices import best_device
-from models.manifest import Encoder, Manifest, digest_of
-from models.training import examples
+from models.manifest import Encoder, Manifest
+from models.outputs import Floats
+from models.torch_engine import TorchEngine
 from models.training.calibration import natural_bias
-from models.training.corpus import load_corpus
-from models.training.fit import Schedule, fit
+from models.training.corpus import load_corpus, names_matching
+from models.training.examples import Lesson, digest_of_lessons, lesson_of, unlabelled
+from models.training.fit import Schedule, fit, step_reporter
 from models.training.losses import label_counts
+from models.training.remixing import remixed
+from models.training.sealing import sealed
+from models.windows import Packer
+
+Plan = dict[str, Any]
 
 
 def build_from_recipe(path: Path, public: Path, out: Path, progress: Progress) -> Manifest:
-    """Finished stages stay in `out`/stages, so running it again goes on where it stopped."""
+    """Finished work stays in `out`/work, so running it again goes on where it stopped."""
     try:
         recipe = tomllib.loads(path.read_text(encoding="utf-8"))
     except (OSError, ValueError) as error:
         raise InputError(
             f"{path} is not a readable recipe. Start from corpus/recipe.toml."
         ) from error
-    load = partial(load_corpus, path.parent, public=public)
-    encoders = {
-        key: build_encoder(key, plan, load, out, progress)
-        for key, plan in recipe["encoders"].items()
-    }
+    build = Build(path.parent, public, out, recipe.get("teachers", {}), progress)
+    encoders = {key: build.encoder(key, plan) for key, plan in recipe["encoders"].items()}
     manifest = Manifest(out, recipe["name"], encoders, recipe["trained_on"].strip())
     manifest.save()
     return manifest
 
 
-def build_encoder(
-    key: str,
-    plan: dict[str, Any],
-    load: Callable[[str], list[Session]],
-    out: Path,
-    progress: Progress,
-) -> Encoder:
-    spec = Encoder(plan["base"], plan["revision"], file=f"{key}.safetensors")
-    base = fetch_base(spec.base, spec.revision, progress)
-    (out / "stages").mkdir(parents=True, exist_ok=True)
-    previous = None
-    sessions: list[Session] = []
-    for number, stage in enumerate(plan["stages"], 1):
-        sessions = [session for name in stage["corpus"] for session in load(name)]
-        weights = out / "stages" / f"{key}-{number}.safetensors"
-        if not weights.exists():
+def spec_of(name: str, plan: Plan) -> Encoder:
+    return Encoder(plan["base"], plan.get("revision"), file=f"{name}.safetensors", **plan["shape"])
+
+
+@dataclass(frozen=True)
+class Build:
+    corpus: Path
+    public: Path
+    out: Path
+    teachers: dict[str, Plan]
+    progress: Progress
+
+    def encoder(self, key: str, plan: Plan) -> Encoder:
+        spec, reading = spec_of(key, plan), dict(plan["reading"])
+        (self.out / spec.file).write_bytes(self.weights(key, plan).read_bytes())
+        targets = np.concatenate([lesson_of(s).targets for s in self.sessions(plan["corpus"])])
+        bias = natural_bias(
+            label_counts(targets), reading.pop("toward_natural"), reading.pop("toward_common")
+        )
+        return sealed(
+            replace(spec, label_bias=bias, **reading), self._base(spec), self.out, targets
+        )
+
+    def weights(self, name: str, plan: Plan) -> Path:
+        spec = spec_of(name, plan)
+        path = self.out / "work" / spec.file
+        if not path.exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
             fit(
-                base,
+                self._base(spec),
                 spec,
-                sessions,
-                Schedule(**{name: value for name, value in stage.items() if name != "corpus"}),
-                start_from=previous,
-                out=weights,
+                self.lessons(plan),
+                Schedule(**plan["schedule"]),
+                start_from=None,
+                out=path,
                 device=best_device(),
-                report=step_reporter(f"{key}, stage {number}", progress),
+                report=step_reporter(name, self.progress),
             )
-        previous = weights
-    assert previous is not None
-    (out / spec.file).write_bytes(previous.read_bytes())
-    reading = dict(plan["reading"])
-    counts = label_counts(np.concatenate([examples.targets_of(session) for session in sessions]))
-    bias = natural_bias(counts, reading.pop("toward_natural"), reading.pop("toward_common"))
-    return sealed(replace(spec, label_bias=bias, **reading), base, out, sessions)
+        return path
 
+    def sessions(self, patterns: list[str]) -> list[Session]:
+        return [
+            with_sentences(session)
+            for pattern in patterns
+            for name in names_matching(self.corpus, pattern)
+            for session in load_corpus(self.corpus, name, self.public)
+        ]
 
-def step_reporter(name: str, progress: Progress) -> Callable[[int, int, float], None]:
-    return lambda step, steps, loss: progress(
-        f"Training {name}: step {step} of {steps}, loss {loss:.2f}", step / steps
-    )
+    def lessons(self, plan: Plan) -> list[Lesson]:
+        originals = [lesson_of(session) for session in self.sessions(plan["corpus"])]
+        if not plan.get("teachers"):
+            return originals
+        conversations = [lesson.lines for lesson in originals]
+        remixes = [
+            [unlabelled(lines) for lines in remixed(conversations, seed)]
+            for seed in range(plan["remixes"])
+        ]
+        return [
+            lesson
+            for lessons in (originals, *remixes)
+            for lesson in self._taught(lessons, plan["teachers"])
+        ]
 
+    def _taught(self, lessons: list[Lesson], teachers: list[str]) -> list[Lesson]:
+        logits = np.mean([self._logits(name, lessons) for name in teachers], axis=0)
+        parts = np.split(logits, np.cumsum([len(lesson.lines) for lesson in lessons])[:-1])
+        return [replace(lesson, taught=part) for lesson, part in zip(lessons, parts, strict=True)]
 
-def sealed(spec: Encoder, base: Path, out: Path, sessions: Sequence[Session]) -> Encoder:
-    """Record the checksums, and which of the further heads have now been trained."""
-    targets = np.concatenate([examples.targets_of(session) for session in sessions])
-    taught = {
-        "stage": (targets[:, examples.STAGE] >= 0).sum(),
-        "topics": (targets[:, examples.FIRST_TOPIC :] > 0).sum(),
-        "denied": (targets[:, examples.DENIED] > 0).sum(),
-        "risk": (targets[:, examples.RISK] > 0).sum(),
-    }
-    heads = [head for head, count in taught.items() if count >= 50 or head in spec.heads]
-    return replace(
-        spec, sha256=digest_of(out / spec.file), base_digest=base_digest(base), heads=heads
-    )
+    def _logits(self, teacher: str, lessons: list[Lesson]) -> Floats:
+        plan = self.teachers[teacher]
+        spec, weights = spec_of(teacher, plan), self.weights(teacher, plan)
+        path = weights.with_suffix(f".{digest_of_lessons(lessons)}.npy")
+        if not path.exists():
+            self.progress(f"Reading with the teacher {teacher}", 0.0)
+            base = self._base(spec)
+            packer = Packer(base, spec.window, spec.context)
+            windows = [window for lesson in lessons for window in packer.pack(lesson.lines)]
+            partial = path.with_suffix(".partial.npy")
+            np.save(partial, TorchEngine(base, spec, weights, best_device()).run(windows))
+            partial.replace(path)
+        return np.asarray(np.load(path))
+
+    def _base(self, spec: Encoder) -> Path:
+        return fetch_base(spec.base, spec.revision, self.progress)

@@ -17,9 +17,9 @@ from models.devices import best_device
 from models.labeler import Labeler
 from models.manifest import ANY_LANGUAGE, MANIFEST, Encoder, Manifest
 from models.training.calibration import with_best_temperature
-from models.training.examples import targets_of
-from models.training.fit import Schedule, fit
-from models.training.recipe import sealed, step_reporter
+from models.training.examples import lesson_of, targets_of
+from models.training.fit import Schedule, fit, step_reporter
+from models.training.sealing import sealed
 
 _FAMILY = ("roberta", "xlm-roberta", "camembert", "bert")
 
@@ -92,14 +92,16 @@ def tune(
         fit(
             base,
             spec,
-            sessions,
+            [lesson_of(session) for session in sessions],
             schedule,
             start_from=weights,
             out=out / spec.file,
             device=best_device(),
             report=step_reporter(key, progress),
         )
-        manifest.encoders[key] = sealed(spec, base, out, sessions)
+        manifest.encoders[key] = sealed(
+            spec, base, out, np.concatenate([targets_of(session) for session in sessions])
+        )
         trained.append(key)
     labeler = Labeler(manifest)
     for key in trained:
