@@ -48,7 +48,7 @@ class Int8Engine:
     def _logits(self, window: Window) -> Floats:
         embedded = self._weights.words(window.ids) + self._positions[: len(window.ids)]
         mask = np.where(window.floors[:, None] >= window.floors, np.float32(0), np.float32(-1e4))
-        [[states]] = self._session.run(None, {"embedded": embedded[None], "mask": mask[None, None]})
+        [states] = self._session.run(None, {"embedded": embedded, "mask": mask})
         pooled = np.stack([states[start:end].mean(0) for start, end in window.spans])
         # Not `@`: numpy's own threads would fight the pool for the cores.
         return np.asarray(np.einsum("sw,wo->so", pooled, self._head) + self._bias)
@@ -64,24 +64,23 @@ def _session(graph: bytes) -> onnxruntime.InferenceSession:
     )
 
 
-def _largest_safe_weight() -> int:
-    """Without VNNI, x86 adds pairs of products in 16 bits, so weights must stay within 7."""
+def _pairs_overflow() -> bool:
     [product] = _session(int8_graph.probe_graph()).run(None, {"x": np.full((8, 64), 255, np.uint8)})
-    return 127 if product[0, 0] == 64 * 255 * 127 else 63
+    return bool(product[0, 0] != 64 * 255 * 127)
 
 
 def _compiled(weights: MergedWeights, spec: Encoder) -> bytes:
     """Kept between runs, under its own checksum, so that a damaged copy is made anew."""
-    largest = _largest_safe_weight()
+    overflow = _pairs_overflow()
     recipe = (
-        Path(int8_graph.__file__).read_bytes() + f"{spec.sha256}{spec.layers}{largest}".encode()
+        Path(int8_graph.__file__).read_bytes() + f"{spec.sha256}{spec.layers}{overflow}".encode()
     )
     name, folder = hashlib.sha256(recipe).hexdigest()[:16], home_folder("cache")
     for path in folder.glob(f"{name}-*.onnx"):
         graph = path.read_bytes()
         if path.stem.endswith(hashlib.sha256(graph).hexdigest()[:16]):
             return graph
-    graph = int8_graph.encoder_graph(weights, spec.layers, largest)
+    graph = int8_graph.encoder_graph(weights, spec.layers, pairs_overflow=overflow)
     partial = folder / f"{name}.{os.getpid()}.{threading.get_ident()}.partial"
     try:
         partial.write_bytes(graph)
