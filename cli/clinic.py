@@ -57,7 +57,7 @@ def people(
 @click.command()
 def audit() -> None:
     """Write the audit trail as CSV."""
-    from workflows.tables import to_csv
+    from workflows.spreadsheets import to_csv
 
     emit(to_csv(_administration().trail()))
 

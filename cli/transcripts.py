@@ -54,7 +54,7 @@ def label(model: Path | None, kind: str, exact: bool, **reading: Any) -> None:
     for number, (_, session) in enumerate(batch):
         labelled = labeler.label(with_sentences(session), progress)
         if kind == "csv":
-            from workflows.tables import sentence_table, to_csv
+            from workflows.spreadsheets import sentence_table, to_csv
 
             emit(to_csv(sentence_table(labelled), is_start=number == 0))
         else:

@@ -11,7 +11,7 @@ from components.messages import explained
 from components.sign_in import workspace
 from components.text import md
 from data.i18n import t
-from workflows.tables import to_csv
+from workflows.spreadsheets import to_csv
 
 
 def ask(question: str, answer: str | None = None) -> None:

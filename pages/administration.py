@@ -14,7 +14,7 @@ from data.store.clinic import Person
 from data.store.opening import open_store
 from workflows.access import STAFF_ROLES
 from workflows.administration import Administration
-from workflows.tables import to_csv
+from workflows.spreadsheets import to_csv
 
 st.title(t("Administration"), anchor=False)
 administration = Administration(open_store(), viewer())

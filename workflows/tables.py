@@ -1,7 +1,6 @@
-"""Tables for other tools: CSV that Excel opens safely, and every analysis as a tidy table."""
+"""Every analysis as a tidy table, for other tools."""
 
 import io
-import re
 import zipfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict
@@ -26,39 +25,10 @@ from analytics.lasso import PREDICTORS
 from analytics.scales import Scale, on_scale, scales_in
 from data.errors import TooLittleData
 from data.reference import paper
-from data.taxonomy import BEHAVIORS, GROUP_OF, LABEL_IDS, NO_RISK, ROLES, STAGES
-from data.transcript import Session
+from data.taxonomy import BEHAVIORS, GROUP_OF, LABEL_IDS, ROLES, STAGES
 from workflows.importance import lasso_of
 from workflows.selection import model_versions
-
-_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
-SENTENCE_COLUMNS = ["id", "turn", "role", "speaker", "time", "stage", "start", "end", "text", "label", "confidence", "topics", "denied", "risk", "model"]  # fmt: skip
-
-
-def to_csv(table: pd.DataFrame, *, is_start: bool = True) -> bytes:
-    """With a byte-order mark, and an apostrophe before any text that a spreadsheet would run."""
-
-    def guarded(cell: object) -> object:
-        return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
-
-    table = table.copy()
-    for name in table.select_dtypes(exclude=["number", "bool", "datetime"]):
-        table[name] = table[name].map(guarded)
-    text = table.rename(columns=guarded).to_csv(index=False, header=is_start, lineterminator="\r\n")
-    return text.encode("utf-8-sig" if is_start else "utf-8")
-
-
-def sentence_table(session: Session) -> pd.DataFrame:
-    rows = [
-        (
-            session.id or session.title, number, turn.role, turn.speaker, turn.time, turn.stage,
-            s.start, s.end, turn.words_of(s), s.label, None if s.review else s.prediction and s.prediction.confidence,
-            " ".join(s.topics or ()), s.denied, None if s.risk == NO_RISK else s.risk, s.prediction and s.prediction.model,
-        )
-        for number, turn in enumerate(session.turns)
-        for s in turn.sentences
-    ]  # fmt: skip
-    return pd.DataFrame(rows, columns=SENTENCE_COLUMNS)
+from workflows.spreadsheets import to_csv
 
 
 def session_table(caseload: Caseload) -> pd.DataFrame:
