@@ -42,6 +42,8 @@ class Network(nn.Module):
         super().__init__()
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
+        # cuDNN's attention makes a plan for each shape, and hardly two batches share one.
+        torch.backends.cuda.enable_cudnn_sdp(False)
         self.body = transformers.AutoModel.from_pretrained(
             base,
             num_hidden_layers=spec.layers,

@@ -14,6 +14,7 @@ from components.text import percent_range
 from data.i18n import t
 from data.taxonomy import BEHAVIORS, STRATEGIES, name_of
 from workflows import tables
+from workflows.spreadsheets import to_csv
 
 st.title(t("Corpus and export"), anchor=False)
 caseload = selected_caseload()
@@ -41,7 +42,7 @@ with right:
     with st.container(horizontal=True):
         if st.button(t("Every act (CSV)")):
             workspace().record("exported a table", ["acts"])
-            save_file("acts.csv", tables.to_csv(tables.act_table(caseload)))
+            save_file("acts.csv", to_csv(tables.act_table(caseload)))
         if st.button(t("Every analysis (zip)")):
             workspace().record("exported a table", ["all analyses"])
             with st.spinner(t("Analysing")):

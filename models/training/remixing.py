@@ -43,7 +43,8 @@ def remixed(conversations: Sequence[list[Line]], seed: int) -> list[list[Line]]:
 def _changed(text: str, other: str, chance: random.Random) -> str:
     words, draw = _WORD.findall(text), chance.random()
     if draw < _SPLICED and len(words) > 2:
-        return _spliced(*chance.sample([text, other], 2), cut=chance.uniform(0.2, 0.8))
+        first, second = chance.sample([text, other], 2)
+        return _spliced(first, second, chance.uniform(0.2, 0.8))
     if _SPLICED <= draw < _SPLICED + _REPLACED:
         return other
     if draw >= 1 - _THINNED:
