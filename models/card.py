@@ -131,16 +131,18 @@ def comparison(new: Evaluation, current: Evaluation) -> str:
 
 
 def _people(evaluation: Evaluation) -> str:
-    annomi = evaluation["annomi"]
+    annomi, ceiling = evaluation["annomi"], evaluation.get("annomi_test_labels", {})
     rows = [
         [
             t("Finds the turns that AnnoMI's experts call reflections (F1)"),
             annomi["reflection_f1"],
+            ceiling.get("reflection_f1"),
             t("{n:,} turns", n=annomi["counselor_turns"]),
         ],
         [
             t("Tells AnnoMI's low-quality sessions by negative plus confrontation share (AUC)"),
             annomi["quality_auc"],
+            ceiling.get("quality_auc"),
             t(
                 "{n} sessions, {low} of them low",
                 n=annomi["sessions"],
@@ -155,16 +157,18 @@ def _people(evaluation: Evaluation) -> str:
                 language=t(MEASURED.get(language, "other")),
             ),
             found["r"],
+            None,
             t("{n:,} sessions", n=found["sessions"]),
         ]
         for language, found in evaluation["ratings"].items()
     ]
-    return _table([t("Check"), t("Result"), t("Measured on")], rows)
+    return _table([t("Check"), t("Model"), t("The test labels"), t("Measured on")], rows)
 
 
 def _further_heads(evaluation: Evaluation) -> str:
     rows = [
-        [set_title(s), s.get("stage"), s.get("topics"), s.get("denied")] for s in evaluation["sets"]
+        [set_title(s), s.get("stage"), s.get("topics"), s.get("denied")]
+        for s in evaluation["sets"] + evaluation.get("interviews", [])
     ]
     parts = [
         _table([t("Test set"), t("Stage, macro-F1"), t("Topics, micro-F1"), t("Denials, F1")], rows)

@@ -37,8 +37,15 @@ def evaluate_suite(
     sets = _sets("KokoroChat", predicted("labels/kokorochat-test")) + _sets("AnnoMI", annomi)
     cues = [("PsySUICIDE", "zh", "psysuicide-test")]
     cues += [("Model-written excerpts", language, f"test/cues-{language}") for language in MEASURED]
+    interviews = [pair for x in MEASURED for pair in predicted(f"test/symptoms-{x}")]
+    experts = public_file(public, "annomi", "AnnoMI-full.csv")
     return _record(labeler, sets) | {
-        "annomi": against_annomi(annomi, public_file(public, "annomi", "AnnoMI-full.csv")),
+        "annomi": against_annomi(annomi, experts),
+        "annomi_test_labels": against_annomi([(gold, gold) for gold, _ in annomi], experts),
+        "interviews": [
+            {key: scores.get(key) for key in ("name", "language", "stage", "topics", "denied")}
+            for scores in _sets("Model-written interviews", interviews)
+        ],
         "ratings": {
             language: against_ratings(
                 [session for session in rated if session.language == language]

@@ -24,6 +24,7 @@ _NAMES = [
     "No speakers",
     "JSON messages",
     "Model-written excerpts",
+    "Model-written interviews",
     "Held-out sessions",
     "Your sessions",
 ]
