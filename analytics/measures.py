@@ -132,7 +132,7 @@ def corpus_statistics(caseload: Caseload) -> pd.DataFrame:
         (later("Sessions"), len(sessions), paper.SESSIONS),
         (later("Rated sessions"), sessions.score.count(), paper.SCORED_SESSIONS),
         (later("Counselors"), sessions.counselor.nunique(), np.nan),
-        (later("Clients"), sessions.client.nunique(), np.nan),
+        (later("Named clients"), sessions.client.nunique(), np.nan),
         (later("Turns per session"), sessions.turns.mean(), paper.MESSAGES_PER_SESSION),
         (
             later("Counselor acts"),

@@ -7,18 +7,20 @@ from itertools import groupby
 from typing import Any
 
 from analytics.caseload import Caseload, bits, codes, labels_in
-from analytics.pacing import ACTION, CLOSING, EXPLORATION, INSIGHT, premature_advice
+from analytics.pacing import ACTION, CLOSING, EXPLORATION, INSIGHT, OPENING, premature_advice
 from data.i18n import later, t
-from data.taxonomy import CHALLENGING, DEEPER, NEGATIVE, QUESTIONS, REFLECTIONS, name_of
+from data.taxonomy import CHALLENGING, DEEPER, NEGATIVE, POSITIVE, QUESTIONS, REFLECTIONS, name_of
 
 TITLES = {
     "opened": later("A challenge opened the client up"),
     "followed": later("Following closely led deeper"),
     "repaired": later("A rupture, then a repair"),
+    "half_mended": later("A rupture, perhaps mended"),
     "rupture": later("A rupture that stayed open"),
     "unmended": later("A challenge before the rupture was mended"),
     "questions": later("A long run of questions"),
     "missed_insight": later("An insight that was not taken up"),
+    "open_request": later("A request that was left open"),
     "early_advice": later("Advice before the problem was explored"),
     "pushing_on": later("Pushing on while the client resists"),
     "circling": later("Exploring to the end"),
@@ -35,6 +37,7 @@ _TAKING_UP = bits(
         "answer",
     ]
 )
+_ANSWERING = bits(["answer", "self_disclosure", "counselor_other", *CHALLENGING])
 
 # A row of `Caseload.exchanges`.
 Exchange = Any
@@ -61,13 +64,14 @@ class Moment:
 
 
 def key_moments(session: Caseload, count: int = 5) -> list[Moment]:
-    """The weightiest first. Each further one of a kind counts for less, and a strength is kept."""
+    """The weightiest first. None overlap, a repeated kind counts for less, and a strength is kept."""
     finder = _Finder(session)
     left = [
         *finder.deepening(),
         *finder.ruptures(),
         *finder.question_runs(),
         *finder.missed_insights(),
+        *finder.open_requests(),
         *finder.pacing(),
     ]
     chosen: list[Moment] = []
@@ -79,15 +83,12 @@ def key_moments(session: Caseload, count: int = 5) -> list[Moment]:
             pool, key=lambda m: m.weight * (0.7 if m.is_unsure else 1) * 0.5 ** kinds[m.kind]
         )
         chosen.append(best)
-        left = [m for m in left if _overlap(m, best) <= 0.5]
+        left = [m for m in left if m.last < best.first or m.first > best.last]
     return chosen
 
 
-def _overlap(a: Moment, b: Moment) -> float:
-    """As a share of the shorter one."""
-    return (min(a.last, b.last) - max(a.first, b.first) + 1) / (
-        min(a.last - a.first, b.last - b.first) + 1
-    )
+def _main_move(exchange: Exchange) -> str:
+    return name_of(labels_in(exchange.strategies)[0]).lower()
 
 
 def _named(held: int, among: Sequence[str]) -> str:
@@ -137,49 +138,74 @@ class _Finder:
 
     def ruptures(self) -> Iterator[Moment]:
         for e in (e for e in self._exchanges if e.negative):
-            reaction, after = _named(e.behaviors, NEGATIVE), self._after(e)
-            span = (e.first, after[0].last if after else e.last)
+            after = self._after(e)
+            kind, weight, why = self._outcome(e, after)
             # Confusion is the mildest: in the paper it hardly goes with lower ratings.
-            weight = 5 if e.behaviors & bits(NEGATIVE) == bits(["expressing_confusion"]) else 7
-            if after and after[0].challenging and after[0].negative and after[0].stage == ACTION:
+            weight += 5 if e.behaviors & bits(NEGATIVE) == bits(["expressing_confusion"]) else 7
+            # Displeasure with the counseling, and what the client leaves with, matter most.
+            weight += bool(e.behaviors & bits(["sarcastic_answer"]))
+            weight += e.fifth == 5 and kind != "repaired"
+            rests_on = [NEGATIVE, CHALLENGING] if kind in ("pushing_on", "unmended") else [NEGATIVE]
+            span = (e.first, after[0].last if after else e.last)
+            yield self._moment(kind, span, rests_on, weight, why)
+
+    def _outcome(self, e: Exchange, after: list[Exchange]) -> tuple[str, float, str]:
+        """What became of a negative reaction: the kind of moment, its added weight, and why."""
+        reaction = _named(e.behaviors, NEGATIVE)
+        if not after:
+            why = t(
+                "The client reacted ({reaction}) and the session ended before it was taken up.",
+                reaction=reaction,
+            )
+            return "rupture", 0, why
+        answer = after[0]
+        if answer.challenging and answer.negative and answer.stage == ACTION:
+            why = t(
+                "The client resisted twice while the work stayed on what to do; a step back often helps here."
+            )
+            return "pushing_on", 2.5, why
+        if answer.challenging and not (answer.positive and answer.behaviors & bits(DEEPER)):
+            why = t(
+                "The client reacted ({reaction}) and the next move was a challenge; in the paper, challenges after a negative reaction went worst.",
+                reaction=reaction,
+            )
+            return "unmended", 1 + answer.negative, why
+        named = {"reaction": reaction, "move": _main_move(answer)}
+        if not answer.positive:
+            why = t(
+                "The client reacted ({reaction}) and had not come back to the work after the counselor's answer ({move}).",
+                **named,
+            )
+            return "rupture", 0, why
+        if any(x.negative for x in self._exchanges if answer.last < x.last <= after[-1].last):
+            why = t(
+                "The client reacted ({reaction}), took up the counselor's answer ({move}), and soon reacted again.",
+                **named,
+            )
+            return "half_mended", -0.5, why
+        # Bare agreement can be giving up.
+        if answer.behaviors & bits(POSITIVE) == bits(["confirming"]):
+            why = t(
+                "The client reacted ({reaction}) and then only agreed with the counselor's answer ({move}); was it really mended?",
+                **named,
+            )
+            return "half_mended", -1, why
+        why = t(
+            "The client reacted ({reaction}), the counselor answered ({move}), and the client came back to the work.",
+            **named,
+        )
+        return "repaired", -0.5, why
+
+    def open_requests(self) -> Iterator[Moment]:
+        for e in self._exchanges:
+            after = self._after(e)
+            is_asked = e.behaviors & bits(["reasonable_request"]) and e.stage != OPENING
+            if is_asked and after and not any(x.strategies & _ANSWERING for x in after):
                 why = t(
-                    "The client resisted twice while the work stayed on what to do; a step back often helps here."
+                    "The client asked for something, and neither of the counselor's next moves answered it; that may have been a choice."
                 )
-                yield self._moment("pushing_on", span, [NEGATIVE, CHALLENGING], weight + 2.5, why)
-            elif (
-                after
-                and after[0].challenging
-                and not (after[0].positive and after[0].behaviors & bits(DEEPER))
-            ):
-                why = t(
-                    "The client reacted ({reaction}) and the next move was a challenge; in the paper, challenges after a negative reaction went worst.",
-                    reaction=reaction,
-                )
-                yield self._moment(
-                    "unmended", span, [NEGATIVE, CHALLENGING], weight + 1 + after[0].negative, why
-                )
-            elif after:
-                move = name_of(labels_in(after[0].strategies)[0]).lower()
-                if after[0].positive and not any(later_one.negative for later_one in after):
-                    why = t(
-                        "The client reacted ({reaction}), the counselor answered ({move}), and the client came back to the work.",
-                        reaction=reaction,
-                        move=move,
-                    )
-                    yield self._moment("repaired", span, [NEGATIVE], weight - 0.5, why)
-                else:
-                    why = t(
-                        "The client reacted ({reaction}) and had not come back to the work after the counselor's answer ({move}).",
-                        reaction=reaction,
-                        move=move,
-                    )
-                    yield self._moment("rupture", span, [NEGATIVE], weight, why)
-            else:
-                why = t(
-                    "The client reacted ({reaction}) and the session ended before it was taken up.",
-                    reaction=reaction,
-                )
-                yield self._moment("rupture", span, [NEGATIVE], weight, why)
+                span = (e.answer, after[0].last)
+                yield self._moment("open_request", span, [["reasonable_request"]], 4.5, why)
 
     def question_runs(self) -> Iterator[Moment]:
         for only_asks, group in groupby(self._moves, lambda e: not e.strategies & ~bits(QUESTIONS)):
@@ -205,7 +231,7 @@ class _Finder:
             ):
                 why = t(
                     "The client saw something for themselves, and the reply ({move}) moved on from it.",
-                    move=name_of(labels_in(reply.strategies)[0]).lower(),
+                    move=_main_move(reply),
                 )
                 yield self._moment(
                     "missed_insight",

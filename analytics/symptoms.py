@@ -58,9 +58,13 @@ def coverage(track: Track) -> list[Coverage]:
     ]
 
 
+def signs_of_low_mood(covered: list[Coverage]) -> list[str]:
+    return [c.topic for c in covered if c.reported and c.topic in ("mood", "interest", "suicide")]
+
+
 def still_to_ask(covered: list[Coverage]) -> list[str]:
     """Empty unless low mood is in the picture."""
-    is_low = any(c.reported for c in covered if c.topic in ("mood", "interest", "suicide"))
+    is_low = signs_of_low_mood(covered)
     return [c.topic for c in covered if is_low and c.state == "untouched"]
 
 

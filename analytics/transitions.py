@@ -17,7 +17,7 @@ from data.reference import paper
 from data.taxonomy import BEHAVIORS, DEEPER, GROUP_OF, INTENTIONS, NEGATIVE, REACTIONS, STRATEGIES
 
 # A share of fewer pairs than this is drawn faded.
-THIN_ROW = 10
+THIN_ROW, THIN_CELL = 10, 3
 MIN_CLIENTS_TO_TEST = 10
 _MIN_EXPECTED = 10
 _IN_INTENTION = np.array([[GROUP_OF[s] == group for s in STRATEGIES] for group in INTENTIONS], int)
@@ -86,6 +86,16 @@ def followed_by(caseload: Caseload, behaviors: list[str]) -> pd.DataFrame:
         }
     )
     return table[table.n > 0].sort_values("share", ascending=False)
+
+
+def standing_out(followed: pd.DataFrame) -> pd.DataFrame:
+    """The rows of `followed_by` that beat the overall share on more than a case or two."""
+    overall = share(followed["count"].sum(), followed.n.sum())
+    enough = (followed.n >= THIN_ROW) & (followed["count"] >= THIN_CELL)
+    # By the interval's lower end, so that a rare strategy does not lead by luck.
+    return followed[enough & (followed["share"] > overall)].sort_values(
+        ["low", "share"], ascending=False
+    )
 
 
 def challenge_outcomes(caseload: Caseload) -> dict[str, int]:

@@ -1,6 +1,6 @@
 """Errors and notices on a page."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import streamlit as st
@@ -66,3 +66,11 @@ def on_unexpected_error(error: Exception) -> bool:
         else t("Something went wrong. The server's log says where, and holds none of your text.")
     )
     return True
+
+
+def then_close(action: Callable[[], None]) -> None:
+    """For a dialog or a form. After an error it stays as it is, so nothing typed is lost."""
+    with explained():
+        with st.spinner(t("Saving")):
+            action()
+        st.rerun()

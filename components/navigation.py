@@ -14,7 +14,7 @@ MENU: dict[str, list[tuple[str, str, Right | None]]] = {
     later("Review"): [
         ("add", later("Add transcripts"), "read"),
         ("sessions", later("Sessions"), "read"),
-        ("session", later("Session"), "read"),
+        ("session", later("Current session"), "read"),
         ("search", later("Search"), "read"),
         ("patterns", later("Counselor's patterns"), "analyse"),
         ("coding", later("Second coder"), "read"),

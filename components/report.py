@@ -92,7 +92,7 @@ def _limits(supervision: Supervision) -> list[str]:
         if found:
             limits.append(
                 t(
-                    "On test conversations in this language, {share:.0%} of its labels matched the test's own.",
+                    "In this language, {share:.0%} of its labels matched a model-labelled test set. No clinician has checked that set, and it holds no real clinical sessions.",
                     share=min(found),
                 )
             )

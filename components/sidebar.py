@@ -40,6 +40,7 @@ def show(viewer: Viewer | None) -> None:
             format_func=LANGUAGES.__getitem__,
             key="language",
             required=True,
+            persist_state="session",
             label_visibility="collapsed",
         )
         if viewer is None:

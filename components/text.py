@@ -48,12 +48,15 @@ def chip(term: str, *, is_unsure: bool = False) -> str:
 
 
 def passage(lines: Sequence[Line], *, whole: bool = False) -> str:
-    """As HTML, with a label after each run of sentences. A long one loses its middle."""
+    """As HTML, with a label after each run of sentences. A long one loses its middle.
+
+    A `whole` one keeps it, and numbers its turns.
+    """
     if len(lines) > _LONGEST_PASSAGE and not whole:
         half = _LONGEST_PASSAGE // 2
         return f'{passage(lines[:half])}<p class="gap">⋯</p>{passage(lines[-half:])}'
     floors = []
-    for role, floor in groupby(lines, lambda line: line.role):
+    for (role, turn), floor in groupby(lines, lambda x: (x.role, x.turn + 1 if whole else "")):
         said = []
         for label, run in groupby(floor, lambda line: line.sentence.label):
             act = list(run)
@@ -63,7 +66,7 @@ def passage(lines: Sequence[Line], *, whole: bool = False) -> str:
                 if label
                 else []
             )
-        floors.append(f'<p class="said {role}"><b>{name_of(role)}</b> {" ".join(said)}</p>')
+        floors.append(f'<p class="said {role}"><b>{turn} {name_of(role)}</b> {" ".join(said)}</p>')
     return "".join(floors)
 
 

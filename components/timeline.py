@@ -32,14 +32,15 @@ def timeline(session: Session, moments: Sequence[Moment]) -> str:
             start += size
         return "".join(found)
 
-    def pin(place: int, text: str, title: str, kind: str = "") -> str:
-        return f'<b class="{kind}" data-at="{place}" style="left:min({place / total:.2%},100% - 15px)" title="{escape(title)}">{text}</b>'
+    def pin(place: int, last: int, text: str, title: str, kind: str = "") -> str:
+        return f'<b class="{kind}" data-at="{place}" data-to="{last}" style="left:min({place / total:.2%},100% - 15px)" title="{escape(title)}">{text}</b>'
 
     pins = [
-        pin(moment.first, str(number), moment.title) for number, moment in enumerate(moments, 1)
+        pin(moment.first, moment.last, str(number), moment.title)
+        for number, moment in enumerate(moments, 1)
     ]
     pins += [
-        pin(place, "!", name_of(s.risk or ""), "cue")
+        pin(place, place, "!", name_of(s.risk or ""), "cue")
         for place, (_, s) in enumerate(lines)
         if s.flag not in (None, "dismissed")
     ]

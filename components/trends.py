@@ -21,7 +21,12 @@ def one_counselor(caseload: Caseload) -> Caseload:
         st.caption(t("No session names its counselor, so they are taken to be one person's."))
         return caseload
     chosen = st.selectbox(t("Which counselor"), names, width=300) if len(names) > 1 else names[0]
-    return caseload.where(caseload.sessions.counselor == chosen)
+    own = caseload.where(caseload.sessions.counselor == chosen)
+    shown = t("Counselor: {name}. Sessions: {count:,}.", name=chosen, count=len(own))
+    if unnamed := caseload.sessions.counselor.isna().sum():
+        shown += " " + t("Left out, because they name no counselor: {count:,}.", count=unnamed)
+    st.caption(md(shown))
+    return own
 
 
 def show_course(caseload: Caseload, measure: str | None) -> None:

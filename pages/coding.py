@@ -80,12 +80,12 @@ with results:
             }
         )
     )
+    if kappas.kappa.isna().any():
+        st.caption(t("A kappa needs ten sentences that both have coded, with more than one label."))
     show_method(
         "agreement",
         kappas,
-        t(
-            "Each speaker is measured apart, over the sentences that both coded. A kappa needs ten of them."
-        ),
+        t("Each speaker is measured apart, over the sentences that both coded."),
     )
 
     open_cases = agreement.disagreements(desk.seen)
@@ -112,7 +112,7 @@ with results:
             if x
         ]
         with st.container(border=True):
-            st.html(passage(lines))
+            st.html(f"{passage(lines[:-1])}<strong>{passage(lines[-1:])}</strong>")
             with st.container(horizontal=True):
                 for label in dict.fromkeys(label for label, _ in votes):
                     backers = ", ".join(name for vote, name in votes if vote == label)

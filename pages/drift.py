@@ -14,6 +14,7 @@ from components.messages import explained
 from components.trends import one_counselor, show_course, show_strategy_drift
 from data.errors import TooLittleData
 from data.i18n import t
+from data.ratings import PAPER_SCALE
 
 MOST_LINES = 6
 
@@ -53,6 +54,10 @@ if within.open:
                 ask(
                     question,
                     t(
+                        "The reactions do not narrow it down: anything from 4 to 20 is likely. Only asking tells."
+                    )
+                    if (last.estimate_low, last.estimate_high) == PAPER_SCALE
+                    else t(
                         "An estimate of {estimate:.0f}, but anything from {low:.0f} to {high:.0f} is likely. Only asking tells.",
                         estimate=last.estimate,
                         low=last.estimate_low,

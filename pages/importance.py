@@ -120,6 +120,11 @@ with behaviors:
                 "What each behavior adds to an estimate for this session, by the reference fit below (0 to 100)."
             )
         )
+        st.caption(
+            t(
+                "A bar comes from differing from the average, so a behavior that is absent has one too."
+            )
+        )
         drawn = label_bars(
             list(parts.behavior),
             list(parts.contribution),

@@ -7,7 +7,7 @@ from components.charts import ask, show_chart
 from components.excerpts import show_places
 from components.figures.shares import dots
 from components.filters import selected_caseload
-from components.session.panels import goals
+from components.session.notes import goals
 from components.sign_in import viewer, workspace
 from components.text import percent_range
 from components.trends import one_counselor, show_strategy_drift
@@ -30,12 +30,14 @@ questions = {
 for column, (key, (question, behaviors)) in zip(st.columns(2), questions.items(), strict=True):
     with column:
         table = transitions.followed_by(caseload, behaviors)
-        # By the interval's lower end, so that a rare strategy does not lead by luck.
-        frequent = table[(table.n >= transitions.THIN_ROW) & (table["count"] > 0)]
-        leaders = frequent.sort_values(["low", "share"], ascending=False).to_dict("records")
+        leaders = transitions.standing_out(table).to_dict("records")
         ask(
             question,
-            f"{name_of(leaders[0]['strategy'])}: {percent_range(leaders[0])}."
+            t(
+                "{name}: {share}.",
+                name=name_of(leaders[0]["strategy"]),
+                share=percent_range(leaders[0]),
+            )
             if leaders
             else t("Too few exchanges to name one; the counts are below."),
         )

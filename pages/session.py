@@ -11,6 +11,7 @@ from components.navigation import THE_FOUR_VIEWS, script
 from components.report import report_html
 from components.session import panels, wording
 from components.session.desk import desk_for, follow_link
+from components.session.notes import notes
 from components.session.sentence_dialog import open_sentence
 from components.session.transcript import show_transcript
 from components.session_list import edit_dialog, open_export
@@ -54,12 +55,14 @@ panels.figures(supervision)
 conversation, side = st.columns([3, 2])
 with conversation:
     show_transcript(desk, supervision.moments)
-    st.caption(f"{t('Click a label to confirm or correct it.')} {wording.timeline_key()}")
+    st.caption(
+        f"{t('Click a label to confirm or correct it.')} {wording.timeline_key()} {wording.figures_key()}"
+    )
 shown = {
     t("Key moments"): panels.moments,
     t("Stages"): panels.stages,
     t("Symptoms"): panels.symptom_coverage,
-    t("Notes"): panels.notes,
+    t("Notes"): notes,
 }
 for tab, panel in zip(
     side.tabs(list(shown), key="session_tab", on_change="rerun"), shown.values(), strict=True

@@ -26,7 +26,7 @@ found = find_sessions(workspace(), words, order)
 with st.container(horizontal=True):
     if st.button(t("Add a sheet of ratings")):
         st.dialog(t("Add a sheet of ratings"), width="medium")(rating_sheet_panel)()
-    if st.button(t("Export these {count:,}", count=len(found)), disabled=found.empty):
+    if st.button(t("Export these ({count:,})", count=len(found)), disabled=found.empty):
         open_export(list(found.key))
     if listing.is_bundled.any() and st.button(t("Remove the invented sessions")):
         bundled.remove_bundled(workspace())

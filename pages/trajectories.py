@@ -27,7 +27,11 @@ def show_curve(measure: str, question: str, colour: str) -> None:
     peaks = curve[curve["count"] > 0].nlargest(1, "share").to_dict("records")
     ask(
         question,
-        t("Most in fifth {fifth}: {share}.", fifth=peaks[0]["fifth"], share=percent_range(peaks[0]))
+        t(
+            "Most in part {fifth} of 5: {share}.",
+            fifth=peaks[0]["fifth"],
+            share=percent_range(peaks[0]),
+        )
         if peaks
         else t("It does not occur here."),
     )

@@ -9,7 +9,8 @@ from components.report import report_html
 from data.transcript import Mark, Note, Review
 from models.risk_phrases import cue_in
 from tests.support.sessions import scripted, with_sentence
-from workflows.excerpts import caseload_of, how_else, search
+from workflows.alternatives import how_else
+from workflows.excerpts import caseload_of, search
 from workflows.supervision import Supervision
 
 EXPLORING = "@exploration " + "RS | GI | " * 4
@@ -21,6 +22,9 @@ EXPLORING = "@exploration " + "RS | GI | " * 4
         ("IN | EX | RS | CO", "opened"),
         ("IO | DF | RF | GI | RS | CO", "repaired"),
         ("IO | SA | RS | SA", "rupture"),
+        ("IO | DF | RF | CO | RS | CO", "half_mended"),
+        ("IO | SA | RF | GI | ME | EC | RS | GI", "half_mended"),
+        ("@exploration IO | RQ | IS | GI | RS | CO", "open_request"),
         ("IO | DF | ME | GI | CF | DF", "unmended"),
         ("IO | GI | IS | GI | ME | GI | IO | GI | IO | GI", "questions"),
         ("RS | RE | IO | GI", "missed_insight"),
@@ -48,6 +52,8 @@ def test_five_moments_keep_a_strength_and_own_up_to_doubt():
     )
     assert len(moments) == 5
     assert any(moment.is_strength for moment in moments)
+    places = [place for moment in moments for place in range(moment.first, moment.last + 1)]
+    assert len(places) == len(set(places))
     assert key_moments(caseload_of([scripted("IN | EX?")]))[0].is_unsure
 
 
@@ -158,8 +164,13 @@ def test_a_goal_returns_in_that_counselors_later_sessions_only(workspace):
 
 def test_how_else_finds_a_rupture_that_led_deeper(workspace):
     other, _ = workspace.add(scripted("IO | GI | CF | DF | RF | EX"))
+    pressed_on, _ = workspace.add(scripted("IO | GI | CF | DF | CF | EX", "Again"))
+    in_crisis, _ = workspace.add(
+        with_sentence(scripted("IO | GI | CF | DF | RF | EX", "Grave"), 3, risk="plan")
+    )
     key, _ = workspace.add(session := scripted("IN | DF | CF | DF"))
     found = how_else(workspace, key, session, key_moments(caseload_of([session]))[0])
+    assert not {pressed_on, in_crisis} & {excerpt.key for excerpt in found}
     assert (found[0].key, [line.sentence.label for line in found[0].lines]) == (
         other,
         ["defending", "reflection_of_feelings", "extending"],

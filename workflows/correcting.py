@@ -75,6 +75,10 @@ def add_note(
     if place is not None:
         turn, index = seen.locate(place)
         note = replace(note, turn=turn, start=seen.turns[turn].sentences[index].start)
+    store_note(workspace, key, note)
+
+
+def store_note(workspace: Workspace, key: str, note: Note) -> None:
     workspace.change(
         key, lambda session: replace(session, notes=(*session.notes, note)), "added a note"
     )

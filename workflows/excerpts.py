@@ -1,4 +1,4 @@
-"""From a figure back to the words: passages, search, and moments that went differently."""
+"""From a figure back to the words: passages and search."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -7,16 +7,11 @@ from itertools import islice
 import numpy as np
 import pandas as pd
 
-from analytics.caseload import Caseload, bits, codes
-from analytics.likeness import similarities
-from analytics.moments import Moment
+from analytics.caseload import Caseload, codes
 from data.store.sessions import as_listing, summary_of
-from data.taxonomy import CLIENT, DEEPER, NEGATIVE, Role
+from data.taxonomy import Role
 from data.transcript import Sentence, Session
-from workflows.bundled import bundled_sessions
 from workflows.workspace import Workspace
-
-_CANDIDATES = 12
 
 
 @dataclass(frozen=True)
@@ -24,6 +19,8 @@ class Line:
     role: Role
     words: str
     sentence: Sentence
+    # From 0.
+    turn: int
 
 
 @dataclass(frozen=True)
@@ -40,10 +37,11 @@ class Excerpt:
 
 
 def lines_of(session: Session, places: Sequence[int]) -> list[Line]:
-    sentences = list(islice(session.sentences(), max(places, default=-1) + 1))
+    numbered = ((n, turn, s) for n, turn in enumerate(session.turns) for s in turn.sentences)
+    sentences = list(islice(numbered, max(places, default=-1) + 1))
     return [
-        Line(turn.role, turn.words_of(s), s)
-        for turn, s in (sentences[p] for p in places if p < len(sentences))
+        Line(turn.role, turn.words_of(s), s, number)
+        for number, turn, s in (sentences[p] for p in places if p < len(sentences))
     ]
 
 
@@ -94,77 +92,3 @@ def search(
                     in turn.text[s.start : s.end + max(len(words) - 1, 0)].casefold()
                 ):
                     yield Excerpt(key, session, place, place)
-
-
-def how_else(
-    workspace: Workspace, key: str, session: Session, moment: Moment, count: int = 3
-) -> list[Excerpt]:
-    """Moments elsewhere that began as this one did, and in which the client then went deeper."""
-    here = caseload_of([session]).exchanges
-    inside = here[(here["last"] >= moment.first) & (here["first"] <= moment.last)]
-    if inside.empty:
-        return []
-    # The counselor's choice comes after the client's words that open the moment, or that precede it.
-    starts_with_client = moment.kind in (
-        "repaired",
-        "rupture",
-        "unmended",
-        "pushing_on",
-        "missed_insight",
-    )
-    lead = here.loc[max(inside.index[0] - (not starts_with_client), 0)]
-    listing = workspace.listing()
-    stored = Caseload(
-        listing[
-            (listing.key != key)
-            & (listing.language == session.language)
-            & (~listing.invented | session.invented)
-        ]
-    )
-    found = excerpts_at(workspace, stored, _went_deeper(stored, lead))
-    unstored = [
-        s
-        for s in bundled_sessions("samples")
-        if s.language == session.language
-        and s.id != session.id
-        and s.id not in set(stored.sessions.id)
-    ]
-    places = _went_deeper(caseload_of(unstored), lead)
-    found += [
-        Excerpt(None, unstored[n], first, last)
-        for n, first, last in places[["session", "first", "last"]].to_numpy().tolist()
-    ]
-    passages = [Excerpt(key, session, moment.first, moment.last), *found]
-    likeness = similarities(
-        [
-            " ".join(line.words for line in excerpt.lines if line.role == CLIENT)
-            for excerpt in passages
-        ]
-    )[0, 1:]
-    same_start = [
-        bool(bits([excerpt.lines[0].sentence.label or "client_other"]) & int(lead.behaviors))
-        for excerpt in found
-    ]
-    return [
-        found[i]
-        for i in np.argsort(-(likeness + 0.2 * np.array(same_start)), kind="stable")[:count]
-    ]
-
-
-def _went_deeper(caseload: Caseload, lead: "pd.Series[int]") -> pd.DataFrame:
-    exchanges = caseload.exchanges
-    before = exchanges.shift(fill_value=0).astype(int)
-    deeper = (
-        (exchanges.behaviors & bits(DEEPER) > 0)
-        & ~exchanges.negative
-        & (exchanges.strategies != bits(["minimal_encouragement"]))
-    )
-    began_alike = (
-        (before.negative == lead.negative)
-        & (before.session == exchanges.session)
-        & (before["last"] > 0)
-    )
-    wanted = int(lead.behaviors) & bits(NEGATIVE) or int(lead.behaviors)
-    closeness = 2 * (before.behaviors & wanted > 0) + (exchanges.stage == lead.stage)
-    ranked = exchanges.assign(first=before.answer, closeness=closeness)[deeper & began_alike]
-    return ranked.sort_values(["closeness", "session"], ascending=False).head(_CANDIDATES)

@@ -114,6 +114,8 @@ class Supervision:
             or (x.role == CLIENT and "mood" in (x.sentence.topics or ()) and not x.sentence.denied)
         ]
         told = [x for x in lines if x.sentence.label in ("giving_information", *DEEPER)][:400]
+        # The shorter half is mostly small talk and one-word answers.
+        told = sorted(told, key=lambda line: len(line.words))[len(told) // 2 :]
         typical = np.argsort(-similarities([line.words for line in told]).sum(axis=0))[:3]
         reported = {
             topic
@@ -125,7 +127,7 @@ class Supervision:
         return StateSoFar(
             stage,
             felt[-3:],
-            [told[i] for i in sorted(typical)],
+            sorted((told[i] for i in typical), key=lambda line: line.turn),
             [x for x in TOPICS if x in reported],
             suited,
         )

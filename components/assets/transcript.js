@@ -24,11 +24,15 @@ class Reader {
     parent.append(this.root);
     // Sent again with every action until the server confirms them, since quick clicks are merged.
     this.unconfirmed = [];
-    this.timeline.onclick = ({ target }) => target.dataset.at && this.show(+target.dataset.at);
+    this.timeline.onclick = ({ target: { dataset } }) => {
+      if (dataset.at) this.show(+dataset.at, +(dataset.to ?? dataset.at));
+    };
     this.list.onscroll = () => {
       if (this.list.scrollTop !== this.menuScroll) this.menu.hidden = true;
     };
-    this.root.onkeydown = ({ key }) => key === "Escape" && (this.menu.hidden = true);
+    this.root.onkeydown = ({ key }) => {
+      if (key === "Escape") this.menu.hidden = true;
+    };
     this.root.onpointerdown = ({ target }) => {
       if (!this.menu.contains(target)) this.menu.hidden = true;
     };
@@ -117,7 +121,9 @@ class Reader {
       }
       turn.hidden = turn.rows.every((row) => row.hidden);
     }
-    this.found.textContent = words || only ? `${count} / ${this.sentences.length}` : "";
+    const coded = this.sentences.filter((row) => row.sentence.by).length;
+    const progress = this.data.isBlind ? `${coded} / ${this.sentences.length} ${this.data.say.coded}` : "";
+    this.found.textContent = words || only ? `${count} / ${this.sentences.length}` : progress;
   }
 
   // The queue: the least sure label that nobody has checked or, when blind, the next uncoded one.

@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 
 from analytics.caseload import Array
 from analytics.resampling import LEVEL
-from analytics.transitions import THIN_ROW
+from analytics.transitions import THIN_CELL, THIN_ROW
 from components.figures.base import figure, room_for
 from components.palette import OWN, colour_of
 from components.text import percent_range
@@ -82,7 +82,7 @@ def heatmap(table: pd.DataFrame, view: str) -> go.Figure:
     }[view]
     is_blank = table[view].isna() | ((table["count"] == 0) & (view in ("count", "share")))
     text = table[view].map(pattern.format).str.rstrip("%").mask(is_blank, "")
-    is_thin = (table.n < THIN_ROW) | (table["count"] < 3)
+    is_thin = (table.n < THIN_ROW) | (table["count"] < THIN_CELL)
     text = text.mask(is_thin & ~is_blank, "<i>" + text + "</i>") + np.where(
         (table.q < LEVEL) & (view == "residual"), "*", ""
     )

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 import streamlit as st
 
 from components.sign_in import workspace
-from data.transcript import Session
+from data.i18n import t
+from data.transcript import Note, Session
 from workflows import correcting
 from workflows.correcting import Change, Edit
 
@@ -16,6 +17,7 @@ class Desk:
     key: str
     seen: Session
     changes: list[Change] = field(default_factory=list)
+    removed_notes: list[Note] = field(default_factory=list)
     # The ids of the transcript's actions that have been dealt with.
     handled: list[str] = field(default_factory=list)
     # A quick second click starts its run while the first one's is still saving.
@@ -50,8 +52,20 @@ def desk_for(key: str, session: Session) -> Desk:
     return desk
 
 
-def go_to(desk: Desk, first: int, last: int | None = None) -> None:
-    """A button's callback. The address follows, so that it is a link to this place."""
+def show_button(
+    desk: Desk, key: str, first: int, last: int | None = None, label: str | None = None
+) -> None:
+    st.button(
+        label or t("Show in the transcript"),
+        key=key,
+        type="tertiary",
+        on_click=_go_to,
+        args=(desk, first, last),
+    )
+
+
+def _go_to(desk: Desk, first: int, last: int | None) -> None:
+    """The address follows, so that it is a link to this place."""
     desk.look_at(first, last)
     st.query_params.update(at=str(first), to=str(last or first))
     st.session_state["linked_place"] = (desk.key, str(first), str(last or first))

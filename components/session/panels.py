@@ -1,7 +1,5 @@
 """The panels around the transcript: risk cues, figures, moments, stages, symptoms and notes."""
 
-from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from html import escape
 from typing import Any
@@ -14,31 +12,17 @@ from analytics.moments import Moment
 from components.charts import show_table
 from components.excerpts import show_excerpts
 from components.messages import explained, explained_next
-from components.navigation import link_to_session
 from components.session import wording
-from components.session.desk import Desk, go_to
-from components.session.sentence_dialog import note_form
+from components.session.desk import Desk, show_button
+from components.session.notes import goals
 from components.sign_in import workspace
-from components.text import md, passage, quoted, signed
+from components.text import passage, quoted
 from data.i18n import t
-from data.taxonomy import TOPICS, meaning_of, name_of
-from data.transcript import Note
-from workflows import correcting, edits
-from workflows.correcting import NOTE_KINDS
-from workflows.excerpts import how_else, lines_of
-from workflows.supervision import Goal, Supervision
-
-
-def _show_button(
-    desk: Desk, key: str, first: int, last: int | None = None, label: str | None = None
-) -> None:
-    st.button(
-        label or t("Show in the transcript"),
-        key=key,
-        type="tertiary",
-        on_click=go_to,
-        args=(desk, first, last),
-    )
+from data.taxonomy import COUNSELOR, TOPICS, meaning_of, name_of
+from workflows import edits
+from workflows.alternatives import how_else
+from workflows.excerpts import lines_of
+from workflows.supervision import Supervision
 
 
 def risk_cues(supervision: Supervision, desk: Desk) -> None:
@@ -82,7 +66,7 @@ def risk_cues(supervision: Supervision, desk: Desk) -> None:
                     st.button(
                         label, key=f"{state}_{cue.place}", on_click=decide, args=(cue.places, state)
                     )
-                _show_button(desk, f"cue_{cue.place}", cue.place, cue.places[-1])
+                show_button(desk, f"cue_{cue.place}", cue.place, cue.places[-1])
 
 
 def figures(supervision: Supervision) -> None:
@@ -91,10 +75,7 @@ def figures(supervision: Supervision) -> None:
         f"<div><small>{measures.measure_name(row.measure)}</small><strong>{measures.formatted(row.measure, row.value)}</strong><small>{wording.figure_context(row)}</small></div>"
         for row in supervision.headlines.itertuples()
     )
-    hint = t(
-        '"Paper" is the norm in Li et al. "Earlier" is this counselor over {count} earlier sessions.',
-        count=len(supervision.earlier),
-    )
+    hint = wording.figures_key()
     st.html(f'<div class="figures" title="{escape(hint)}">{"".join(cells)}</div>')
 
 
@@ -108,16 +89,22 @@ def moments(supervision: Supervision, desk: Desk) -> None:
         )
     for number, moment in enumerate(supervision.moments, 1):
         with st.container(border=True, gap="xsmall"):
-            words = passage(lines_of(supervision.session, range(moment.first, moment.last + 1)))
+            places = range(moment.first, moment.last + 1)
+            lines = lines_of(supervision.session, places)
+            heading = wording.moment_heading(supervision.session, number, moment)
             st.html(
-                f'<strong>{wording.moment_heading(number, moment)}</strong><p class="why">{wording.moment_reason(moment)}</p>{words}'
+                f'<strong>{heading}</strong><p class="why">{wording.moment_reason(moment)}</p>{passage(lines)}'
             )
             with st.container(horizontal=True):
-                _show_button(desk, f"moment_{number}", moment.first, moment.last)
+                show_button(desk, f"moment_{number}", moment.first, moment.last)
                 if st.button(t("How else it can go"), key=f"else_{number}", type="tertiary"):
                     st.dialog(t("How else it can go"), width="medium")(_how_else)(
                         supervision.key, moment
                     )
+                if st.button(t("Add a note"), key=f"annotate_{number}", type="tertiary"):
+                    # On the counselor's last words in it, which are those to say differently.
+                    own = (p for p, x in zip(places, lines, strict=True) if x.role == COUNSELOR)
+                    desk.opened = max(own, default=moment.first)
 
 
 def _how_else(key: str, moment: Moment) -> None:
@@ -125,7 +112,7 @@ def _how_else(key: str, moment: Moment) -> None:
         found = how_else(workspace(), key, workspace().session(key), moment)
         st.caption(
             t(
-                "Moments that began much like this one, and in which the client then went deeper. They are examples, not rules."
+                "After a similar reaction, the client in each of these went deeper. They are examples, not rules."
             )
         )
         show_excerpts(found)
@@ -150,7 +137,7 @@ def stages(supervision: Supervision, desk: Desk) -> None:
     move: Any
     with st.container(gap=None):
         for move in pacing.stage_moves(supervision.caseload).itertuples():
-            _show_button(desk, f"move_{move.Index}", move.first, label=wording.move_name(move))
+            show_button(desk, f"move_{move.Index}", move.first, label=wording.move_name(move))
 
 
 def symptom_coverage(supervision: Supervision, desk: Desk) -> None:
@@ -166,7 +153,7 @@ def symptom_coverage(supervision: Supervision, desk: Desk) -> None:
             if places := sorted(said + covered.asked):
                 with st.container(horizontal=True):
                     for place in places[:8]:
-                        _show_button(
+                        show_button(
                             desk,
                             f"{covered.topic}_{place}",
                             place,
@@ -190,47 +177,3 @@ def symptom_coverage(supervision: Supervision, desk: Desk) -> None:
         table = signs.assign(**{t("Areas reported"): course.areas_reported}).T
         table.columns = pd.Index(course.date.dt.strftime("%m-%d").fillna("–"))
         show_table(table.reset_index(names=""))
-
-
-def notes(supervision: Supervision, desk: Desk) -> None:
-    for number, note in enumerate(supervision.session.notes):
-        with st.container(border=True, gap=None):
-            st.caption(
-                md(f"{t(NOTE_KINDS[note.kind])} · {signed(note.by, note.at)}") + " ✓" * note.done
-            )
-            st.html(quoted(note.text))
-            with st.container(horizontal=True):
-                if (place := supervision.session.place_of(note)) is not None:
-                    _show_button(desk, f"note_{number}", place)
-                st.button(
-                    t("Remove"),
-                    key=f"remove_{number}",
-                    type="tertiary",
-                    on_click=_replace_note,
-                    args=(desk.key, note, None),
-                )
-    note_form(desk, None)
-    st.caption(
-        t("For a note on one sentence, or what you would say instead, click its label, then More.")
-    )
-
-
-def goals(found: Sequence[Goal], title: str) -> None:
-    for number, goal in enumerate(found):
-        with st.container(border=True, gap=None):
-            st.html(f"<strong>{title}</strong>{quoted(goal.note.text)}")
-            with st.container(horizontal=True, vertical_alignment="center"):
-                changed = replace(goal.note, done=not goal.note.done)
-                st.checkbox(
-                    t("Reached"),
-                    goal.note.done,
-                    key=f"goal_{goal.key}_{number}_{goal.note.at}_{goal.note.done}",
-                    on_change=_replace_note,
-                    args=(goal.key, goal.note, changed),
-                )
-                link_to_session(goal.key, md(signed(goal.note.by, goal.note.at)) or t("Open"))
-
-
-def _replace_note(key: str, old: Note, new: Note | None) -> None:
-    with explained_next():
-        correcting.replace_note(workspace(), key, old, new)

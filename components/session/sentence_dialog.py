@@ -1,21 +1,20 @@
 """Everything that can be done with one sentence besides changing its label."""
 
 import re
-from collections.abc import Callable
 
 import pandas as pd
 import streamlit as st
 
 from components.charts import show_table
-from components.messages import explained
+from components.messages import explained, then_close
 from components.session.desk import Desk
+from components.session.notes import note_form
 from components.sign_in import workspace
-from components.text import md, passage, quoted, signed
+from components.text import md, passage, signed
 from data.i18n import t
 from data.language import HAN
 from data.taxonomy import CLIENT, COUNSELOR, NO_RISK, RISKS, STAGES, TOPICS, name_of
-from workflows import correcting, edits
-from workflows.correcting import NOTE_KINDS
+from workflows import edits
 from workflows.excerpts import lines_of
 from workflows.supervision import StateSoFar, Supervision
 
@@ -56,37 +55,6 @@ def _sentence(desk: Desk, place: int) -> None:
             st.code(f"{st.context.url}?s={desk.key}&at={place}", language=None, wrap_lines=True)
 
 
-def note_form(desk: Desk, place: int | None) -> None:
-    kinds = {
-        kind: t(name) for kind, name in NOTE_KINDS.items() if place is not None or kind != "instead"
-    }
-    with st.form(f"note_{place}_{len(desk.seen.notes)}", border=False):
-        kind = st.radio(
-            t("Kind"),
-            kinds,
-            format_func=kinds.__getitem__,
-            horizontal=True,
-            label_visibility="collapsed",
-        )
-        text = st.text_area(
-            t("Your words"),
-            label_visibility="collapsed",
-            placeholder=t("A goal shows up again on this counselor's next session."),
-        )
-        if st.form_submit_button(t("Save the note")):
-            _then_close(
-                lambda: correcting.add_note(workspace(), desk.key, desk.seen, kind, text, place)
-            )
-
-
-def _then_close(action: Callable[[], None]) -> None:
-    """After an error the form stays as it is, so nothing typed is lost."""
-    with explained():
-        with st.spinner(t("Saving")):
-            action()
-        st.rerun()
-
-
 def _shape(desk: Desk, place: int) -> None:
     number, index = desk.seen.locate(place)
     turn = desk.seen.turns[number]
@@ -98,24 +66,35 @@ def _shape(desk: Desk, place: int) -> None:
             role=name_of(CLIENT if turn.role == COUNSELOR else COUNSELOR),
         )
     ):
-        _then_close(
-            lambda: desk.edit(place, lambda turn, _, by: edits.with_other_speaker(turn, by))
-        )
-    if st.button(t("Join with the next sentence"), disabled=index + 1 == len(turn.sentences)):
-        _then_close(
+        then_close(lambda: desk.edit(place, lambda turn, _, by: edits.with_other_speaker(turn, by)))
+    is_last = index + 1 == len(turn.sentences)
+    if st.button(
+        t("Join with the next sentence"),
+        disabled=is_last,
+        help=t("This sentence ends its turn, and turns are kept as the transcript has them.")
+        if is_last
+        else None,
+    ):
+        then_close(
             lambda: desk.edit(place, lambda turn, index, _: edits.joined_with_next(turn, index))
         )
-    cuts = [cut.start() for cut in _CUT.finditer(words)]
+    # Those after punctuation first.
+    cuts = sorted(
+        (cut.start() for cut in _CUT.finditer(words)),
+        key=lambda at: words[:at].rstrip()[-1:].isalnum(),
+    )
     at = st.selectbox(
         t("Where to split"),
         cuts,
         index=None,
+        placeholder=t("Choose"),
         format_func=lambda at: (
-            f"{cuts.index(at) + 1}. {words[max(0, at - 25) : at]} ┃ {words[at : at + 25]}"
+            f"{cuts.index(at) + 1}. {'…' * (at > 25)}{words[max(0, at - 25) : at]} ┃ "
+            f"{words[at : at + 25]}{'…' * (len(words) > at + 25)}"
         ),
     )
     if st.button(t("Split here"), disabled=at is None) and at:
-        _then_close(
+        then_close(
             lambda: desk.edit(place, lambda turn, index, _: edits.split(turn, index, start + at))
         )
 
@@ -125,7 +104,13 @@ def _findings(desk: Desk, place: int) -> None:
     turn = desk.seen.turns[number]
     sentence, risks, is_client = turn.sentences[index], [NO_RISK, *RISKS], turn.role == CLIENT
     with st.form("findings", border=False):
-        topics = st.multiselect(t("Symptom topics"), TOPICS, sentence.topics, format_func=name_of)
+        topics = st.multiselect(
+            t("Symptom topics"),
+            TOPICS,
+            sentence.topics,
+            format_func=name_of,
+            placeholder=t("Choose"),
+        )
         denied = is_client and st.checkbox(t("The client denies it"), bool(sentence.denied))
         risk = st.selectbox(
             t("Risk cue"),
@@ -141,7 +126,7 @@ def _findings(desk: Desk, place: int) -> None:
             format_func=name_of,
         )
         if st.form_submit_button(t("Save")):
-            _then_close(
+            then_close(
                 lambda: desk.edit(
                     place,
                     lambda turn, index, by: edits.with_findings(
@@ -163,7 +148,7 @@ def _state(state: StateSoFar) -> None:
         (t("Feelings named"), state.feelings),
         (t("Main concerns, in the client's most typical words"), state.concerns),
     ):
-        st.html(f"<b>{title}</b>" + ("".join(quoted(line.words) for line in lines) or "<p>–</p>"))
+        st.html(f"<b>{title}</b>" + ("".join(passage([line]) for line in lines) or "<p>–</p>"))
     is_papers = state.suited.n.isna().all()
     st.markdown(f"**{t('Which strategies may suit this stage?')}**")
     st.caption(
@@ -172,6 +157,11 @@ def _state(state: StateSoFar) -> None:
         )
         if is_papers
         else t("By what followed each strategy in this stage, in the sessions that you can see.")
+    )
+    st.caption(
+        t(
+            "It takes no account of the last reaction. After a negative one, support tends to go better."
+        )
     )
     best = state.suited.head(4)
     columns = {

@@ -51,6 +51,7 @@ def show_transcript(
             "onlyUnsure": t("Unsure only"),
             "unsure": t("unsure"),
             "next": t("Next uncoded") if is_blind else t("Next least sure"),
+            "coded": t("coded"),
             "undo": t("Undo"),
             "choose": t("Choose a label"),
             "confirm": t("confirm"),
@@ -106,7 +107,7 @@ def _turns(session: Session, blind_coder: str | None) -> list[dict[str, Any]]:
             f"{t(NOTE_KINDS[note.kind])}: {note.text}"
         )
     turns, place, stage = [], 0, None
-    for turn in session.turns:
+    for number, turn in enumerate(session.turns, 1):
         sentences = []
         for s in turn.sentences:
             if blind_coder is None:
@@ -121,8 +122,10 @@ def _turns(session: Session, blind_coder: str | None) -> list[dict[str, Any]]:
             )
             place += 1
         clock = None if turn.time is None else f"{int(turn.time) // 60}:{int(turn.time) % 60:02}"
-        speaker = None if (turn.speaker or "").lower() == turn.role else turn.speaker
-        who = " · ".join(filter(None, (names[turn.role], speaker, clock)))
+        speaker = (
+            None if (turn.speaker or "").lower() in (turn.role, names[turn.role]) else turn.speaker
+        )
+        who = " · ".join(filter(None, (str(number), names[turn.role], speaker, clock)))
         begins = (
             names[turn.stage]
             if turn.stage and turn.stage != stage and blind_coder is None

@@ -95,8 +95,10 @@ def cue_html(session: Session, cue: Cue) -> str:
     return f'{heading}{quoted(cue.words)}{reply}<p class="said">{safety}</p>'
 
 
-def moment_heading(number: int, moment: Moment) -> str:
-    return f"{number}. {moment.title} · {t('strength') if moment.is_strength else t('to discuss')}"
+def moment_heading(session: Session, number: int, moment: Moment) -> str:
+    kind = t("strength") if moment.is_strength else t("to discuss")
+    turn = t("Turn {number}", number=session.locate(moment.first)[0] + 1)
+    return f"{number}. {moment.title} · {kind} · {turn}"
 
 
 def moment_reason(moment: Moment) -> str:
@@ -123,6 +125,13 @@ def figure_context(row: Any) -> str:
     ) or t("of all characters")
 
 
+def figures_key() -> str:
+    return t(
+        "In the figures, neighbouring sentences with one label count once. “Paper” is the average in a study of online "
+        "counseling (Li et al. 2023), not a target; “earlier” is this counselor's own."
+    )
+
+
 def move_name(move: Any) -> str:
     stages = f"{name_of(move.old)} → {name_of(move.new)}: " if isinstance(move.old, str) else ""
     return f"{t('Turn {number}', number=move.turn + 1)} · {stages}{t(MOVES[move.move])}"
@@ -146,7 +155,8 @@ def coverage_summary(coverage: list[symptoms.Coverage]) -> list[str]:
     if missing := symptoms.still_to_ask(coverage):
         lines.append(
             t(
-                "Low mood is in the picture. Not yet touched: {topics}.",
+                "Because {signs} came up, these may be worth asking about: {topics}.",
+                signs=", ".join(map(name_of, symptoms.signs_of_low_mood(coverage))),
                 topics=", ".join(map(name_of, missing)),
             )
         )

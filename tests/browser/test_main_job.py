@@ -65,7 +65,7 @@ def test_markup_stays_text_and_guessed_roles_can_be_swapped(page, server, worksp
     store_upload(page)
     assert workspace.session(workspace.listing().key[0]).turns[0].role == "client"
     expect(page.locator(".reader .turn").first).to_contain_text("<b>Ana</b>")
-    for title in ("Session", "Sessions", "Strategy → behavior"):
+    for title in ("Current session", "Sessions", "Strategy → behavior"):
         visit(page, title)
         expect(page.get_by_test_id("stMain")).to_contain_text("![a](b)")
         assert page.get_by_test_id("stMain").locator("img, a[href*='localhost:9']").count() == 0

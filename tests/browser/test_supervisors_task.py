@@ -31,6 +31,11 @@ def test_prepare_a_meeting(page, server, workspace):
     expect(page.get_by_role("dialog")).to_contain_text("They are examples, not rules.")
     page.keyboard.press("Escape")
 
+    page.get_by_placeholder("Find words").click()
+    page.keyboard.type("sleep")
+    expect(page.locator(".reader .sentence:visible").first).to_contain_text("sleep")
+    page.get_by_placeholder("Find words").clear()
+
     place = next(
         n
         for n, (turn, _) in enumerate(workspace.session(key).sentences())
@@ -46,10 +51,18 @@ def test_prepare_a_meeting(page, server, workspace):
 
     page.get_by_role("button", name="Next least sure").click()
     page.locator(".menu .more").click()
+    expect(page.get_by_role("dialog")).to_contain_text("This sentence")
+    page.keyboard.press("Escape")
+    press(page, "Add a note")
     page.get_by_role("dialog").get_by_text("What I would say instead").click()
     page.get_by_role("dialog").get_by_role("textbox").fill("Slow down <here>.")
     press(page, "Save the note")
     expect(page.locator(".reader .note")).to_contain_text("Slow down <here>.")
+
+    press(page, "Notes", "tab")
+    press(page, "Remove")
+    assert not workspace.session(key).notes
+    press(page, "Bring back the removed note")
 
     press(page, "Report")
     click(page.get_by_text("Include the labelled transcript"))
@@ -71,8 +84,8 @@ def test_prepare_a_meeting(page, server, workspace):
 
 def test_in_chinese_down_to_the_printed_report(page, server):
     page.goto(server.url)
-    press(page, "Open the Chinese sample")
-    page.get_by_test_id("stSidebar").get_by_text("中文").click()
+    click(page.get_by_test_id("stSidebar").get_by_text("中文"))
+    press(page, "打开中文示例")
     expect(page.get_by_role("tab", name="关键时刻")).to_be_visible()
     settle(page)
     page.reload()
