@@ -44,11 +44,12 @@ def main(times: int) -> None:
         ).sessions(0):
             store.sessions.add(session, "benchmark")
         listing = store.sessions.listing()
-        fast = seconds(lambda: pair_counts(Caseload(listing)))
-        slow = seconds(lambda: plain_pandas.transition_counts(Caseload(listing)), 1)
+        one_corpus = listing.head(len(listing) // times)
+        fast = seconds(lambda: pair_counts(Caseload(one_corpus)))
+        slow = seconds(lambda: plain_pandas.transition_counts(Caseload(one_corpus)), 1)
         print(f"{len(listing):,} sessions, {listing.turns.sum():,.0f} messages")
         print(
-            f"Transition counts: {fast:.3f} s; a pandas loop takes {slow:.1f} s, {slow / fast:.0f} times as long"
+            f"Transition counts of {len(one_corpus):,}: {fast:.3f} s; a pandas loop takes {slow:.1f} s, {slow / fast:.0f} times as long"
         )
         with dashboard(Path(home)) as server, chromium() as browser:
             page = browser.new_page()

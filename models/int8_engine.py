@@ -31,7 +31,7 @@ class Int8Engine:
     def __init__(self, base: Path, spec: Encoder, weights: Path) -> None:
         self._weights = MergedWeights(base, weights)
         self._positions = self._weights.positions()
-        self._session = _session(_compiled(self._weights, spec))
+        self._session = _session(_compiled(base, weights, spec))
         self._head = (
             self._weights.trained("head.weight").T / self._weights.trained("spread")[:, None]
         )
@@ -69,7 +69,7 @@ def _pairs_overflow() -> bool:
     return bool(product[0, 0] != 64 * 255 * 127)
 
 
-def _compiled(weights: MergedWeights, spec: Encoder) -> bytes:
+def _compiled(base: Path, weights: Path, spec: Encoder) -> bytes:
     """Kept between runs, under its own checksum, so that a damaged copy is made anew."""
     overflow = _pairs_overflow()
     recipe = (
@@ -80,7 +80,8 @@ def _compiled(weights: MergedWeights, spec: Encoder) -> bytes:
         graph = path.read_bytes()
         if path.stem.endswith(hashlib.sha256(graph).hexdigest()[:16]):
             return graph
-    graph = int8_graph.encoder_graph(weights, spec.layers, pairs_overflow=overflow)
+    # Through a mapping of its own, so that the pages read for this are let go afterwards.
+    graph = int8_graph.encoder_graph(MergedWeights(base, weights), spec.layers, pairs_overflow=overflow)
     partial = folder / f"{name}.{os.getpid()}.{threading.get_ident()}.partial"
     try:
         partial.write_bytes(graph)
