@@ -51,12 +51,12 @@ def trend(series: pd.DataFrame) -> Trend:
         # With hardly any client seen twice, there is no level to estimate.
         is_mixed = len(values) - count >= 3
         try:
-            model = (
-                MixedLM(values / values.std(), design, clients)
-                if is_mixed
-                else OLS(values / values.std(), design)
-            )
-            fit = model.fit(method=["bfgs", "powell"]) if is_mixed else model.fit()
+            if is_mixed:
+                start = np.array([0, 0, _spread_of_levels(values, clients)])
+                model = MixedLM(values / values.std(), design, clients)
+                fit = model.fit(start, method=["bfgs", "powell"], gtol=1e-4)
+            else:
+                fit = OLS(values / values.std(), design).fit()
             slope, error = fit.params[1] * values.std(), fit.bse[1] * values.std()
         except np.linalg.LinAlgError:
             error = np.nan
@@ -69,6 +69,13 @@ def trend(series: pd.DataFrame) -> Trend:
     return Trend(
         slope, slope - reach, slope + reach, p_value(slope / error, freedom), len(values), count
     )
+
+
+def _spread_of_levels(values: Array, clients: Array) -> float:
+    """Roughly, as a multiple of the spread within a client. Starting here halves the fit's time."""
+    deviations = values - pd.Series(values).groupby(clients).transform("mean")
+    within = (deviations**2).sum() / (len(values) - clients.max() - 1)
+    return float(np.sqrt(np.clip(values.var(ddof=1) / max(within, 1e-12) - 1, 0.01, 100)))
 
 
 def control_chart(series: pd.DataFrame) -> pd.DataFrame:

@@ -17,11 +17,11 @@ from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from components import sign_in
+from components.warming import warm_the_server
 from data.errors import InputError, UserError
 from data.readers.draft import MAX_FILE_BYTES
 from data.store.opening import open_store
 from workflows.administration import apply_retention
-from workflows.labelling import warm_up
 
 _HEADERS = {
     "Content-Security-Policy": (
@@ -91,7 +91,7 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
         os._exit(2)  # An exception here would be logged without its message.
     if st.get_option("browser.gatherUsageStats"):
         st.config.set_option("browser.gatherUsageStats", False)
-    warm_up()
+    warm_the_server()
     expiry = asyncio.create_task(_expire_sessions())
     yield
     expiry.cancel()

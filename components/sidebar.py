@@ -5,6 +5,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from components import sign_in
 from components.text import asset, md
+from components.warming import warm_the_browser
 from data import i18n
 from data.errors import ModelError
 from data.i18n import LANGUAGES, t
@@ -46,6 +47,7 @@ def show(viewer: Viewer | None) -> None:
         if viewer is None:
             return
         st.caption(device_note())
+        warm_the_browser()
         if sign_in.is_configured():
             st.caption(f"{md(viewer.name)} · {t(STAFF_ROLES[viewer.role])}")
             st.button(t("Sign out"), on_click=st.logout)

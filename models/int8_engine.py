@@ -81,7 +81,9 @@ def _compiled(base: Path, weights: Path, spec: Encoder) -> bytes:
         if path.stem.endswith(hashlib.sha256(graph).hexdigest()[:16]):
             return graph
     # Through a mapping of its own, so that the pages read for this are let go afterwards.
-    graph = int8_graph.encoder_graph(MergedWeights(base, weights), spec.layers, pairs_overflow=overflow)
+    graph = int8_graph.encoder_graph(
+        MergedWeights(base, weights), spec.layers, pairs_overflow=overflow
+    )
     partial = folder / f"{name}.{os.getpid()}.{threading.get_ident()}.partial"
     try:
         partial.write_bytes(graph)

@@ -1,6 +1,5 @@
 """Which model is in use, and labelling with it."""
 
-import threading
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -30,22 +29,13 @@ def activate(folder: Path, workspace: Workspace) -> None:
 
 
 def warm_up() -> None:
-    """Load the model and the slow libraries behind the first page. Errors surface on first use."""
-
-    def load() -> None:
-        import sklearn.linear_model  # noqa: F401
-        import statsmodels.regression.mixed_linear_model  # noqa: F401
-
-        with suppress(UserError):
-            labeler = active_labeler()
-            for key, encoder in labeler.manifest.encoders.items():
-                # A download waits until someone asks for a label and can watch its progress.
-                if find_base(encoder.base, encoder.revision):
-                    labeler.load(key)
-
-    timer = threading.Timer(2, load)
-    timer.daemon = True
-    timer.start()
+    """Load the encoders that are on this machine. Errors surface on first use."""
+    with suppress(UserError):
+        labeler = active_labeler()
+        for key, encoder in labeler.manifest.encoders.items():
+            # A download waits until someone asks for a label and can watch its progress.
+            if find_base(encoder.base, encoder.revision):
+                labeler.load(key)
 
 
 def label(session: Session, progress: Progress = quietly, *, patient: bool = False) -> Session:
