@@ -57,9 +57,10 @@ def test(arguments: list[str]) -> int:
         ["mypy"],
         ["pytest", *arguments],
     ]
-    failed = [
-        name for name, *rest in checks if subprocess.call([str(PROGRAMS / name), *rest], cwd=ROOT)
+    running = [
+        (name, subprocess.Popen([str(PROGRAMS / name), *rest], cwd=ROOT)) for name, *rest in checks
     ]
+    failed = [name for name, process in running if process.wait()]
     if failed:
         print("Failed:", ", ".join(failed), file=sys.stderr)
     return len(failed)

@@ -31,7 +31,7 @@ _PHRASES = {
         r"|wish(?:ed|ing)? (?:that )?i (?:was|were|had) (?:dead|never born|never been born|died)|better off (?:dead|without me)"
         r"|(?:don't|do not|dont) want to (?:be alive|live(?! (?:in|with|at|there|here|like|alone|on|near|that|my|a)\b)|exist|be here any ?more)"
         r"|(?:wish|hope|hoping|sleep and)[^.,]{0,25}(?:never|not|n't) wake up|no (?:reason|point) (?:to|in) (?:live|living|being alive)|not worth living"
-        r"|想去?死|不想再?活|活不下去|活够了|死了算了|不如去?死|死了(?:就好|更好|多好)|活着[^,。]{0,4}没有?(?:什么|啥)?(?:意思|意义)"
+        r"|想去?死|不想再?活|(?<!生)活不下去|活够了|死了算了|(?<!生)不如去?死|死了(?:就好|更好|多好)|活着[^,。]{0,4}没有?(?:什么|啥)?(?:意思|意义)"
         r"|想(?:要|就这样|彻底)?消失|(?:离开|告别)这个世界|从(?:这个)?世界上消失|(?:不要|别|不用|永远不)再?醒[来过]|没有?出生[^,。]{0,3}好"
     ),
     "self_harm": (
@@ -56,12 +56,15 @@ _DENIAL = re.compile(
     r"|(?:(?<!有)没有?|不会|不是|不敢|不可能|不至于|从[来未不]|绝不|并不|谈不上)(?!人|办法|意思|用)[^ ]{0,6}$|不$|不想$"
 )
 _SOMEONE_ELSE = re.compile(
-    r"\b(?:he|she|they|his|her|their|friend|brother|sister|mother|father|mum|mom|dad|son|daughter|cousin|uncle)\b(?!.*\b(?:i|me)\b)"
-    r"|(?:[他她]|朋友|同学|同事|室友|妈妈?|爸爸?|[哥姐弟妹]|孩子|儿子|女儿|新闻|有人)(?!.*(?:我|自己))"
+    r"\b(?:he|she|they|his|her|their|friend|brother|sister|mother|father|mum|mom|dad|son|daughter|cousin|uncle"
+    r"|aunt|grand\w+|wife|husband|partner|neighbou?r|colleague|classmate)\b(?!.*\b(?:i|me)\b)"
+    r"|(?:[他她]|朋友|同学|同事|室友|妈妈?|爸爸?|[哥姐弟妹]|孩子|儿子|女儿|新闻|[有某别]人"
+    r"|[爷奶姨叔舅姑]|外[公婆]|亲戚|邻居|[个的]学生|病人|歌手|明星)(?!.*(?:我|自己))"
 )
 _FIGURE_OF_SPEECH = re.compile(
     r"killing myself (?:at|with|over|trying|working|for|to|laughing)|die (?:of|from) (?:embarrassment|shame|boredom)|career suicide"
-    r"|die (?:young|early|alone|old)|shoot(?:ing)? myself in the foot|想死[你您他她]|(?:尴尬|社死|笑|困|热)[得到的]?我?想死|自杀式|跳楼[价机]"
+    r"|die (?:young|early|alone|old)|shoot(?:ing)? myself in the foot|rather die than"
+    r"|想死[你您他她]|想死我[了啦]|等于自杀|消失[一两几]天|(?:尴尬|社死|笑|困|热)[得到的]?我?想死|自杀式|跳楼[价机]"
 )
 _OWN_BY_WORDING = re.compile(r"\bmy|\bme\b|\bi\b|自己|我")
 

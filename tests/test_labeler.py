@@ -1,6 +1,7 @@
 """The shipped model itself."""
 
 import json
+import re
 import shutil
 import socket
 import threading
@@ -21,6 +22,7 @@ from models.bases import quietly
 from models.evaluation.scores import predict
 from models.labeler import Labeler, _Turns
 from models.manifest import SHIPPED, load_manifest
+from models.training.corpus import names_matching
 from tests.support.sessions import ROOT
 from workflows.bundled import bundled_sessions
 from workflows.labelling import active_labeler, label
@@ -203,8 +205,12 @@ def test_the_corpus_is_sound_and_holds_no_public_text():
     assert not {r["group"] for r in records["annomi-train"]} & {
         r["group"] for r in records["annomi-test"]
     }
-    encoders = tomllib.loads((ROOT / "corpus" / "recipe.toml").read_text())["encoders"]
-    trained_on = [
-        name for x in encoders.values() for stage in x["stages"] for name in stage["corpus"]
-    ]
-    assert [name for name in trained_on if "kokorochat" in name or "test" in name] == []
+    recipe = tomllib.loads((ROOT / "corpus" / "recipe.toml").read_text())
+    trained_on = {
+        name
+        for plan in (recipe["teachers"] | recipe["encoders"]).values()
+        for pattern in plan["corpus"]
+        for name in names_matching(ROOT / "corpus", pattern)
+    }
+    assert not [name for name in trained_on if re.search("kokorochat|test|dev", name)]
+    assert {f"authored/{x.stem}" for x in (ROOT / "corpus" / "authored").iterdir()} <= trained_on

@@ -99,6 +99,8 @@ def test_cues_are_ordered_and_know_what_came_next():
         ("This job is killing me.", None),
         ("My cousin attempted suicide.", None),
         ("我没有想过自杀", None),
+        ("我舅舅是自杀走的", None),
+        ("没工作就生活不下去", None),
         ("累死了，想死你了", None),
     ],
 )
