@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
-from analytics.caseload import Caseload, bits, codes, labels_in
+import numpy as np
+
+from analytics.caseload import Array, Caseload, bits, codes, labels_in
 from analytics.pacing import ACTION, CLOSING, EXPLORATION, INSIGHT, OPENING, premature_advice
 from data.i18n import later, t
 from data.taxonomy import CHALLENGING, DEEPER, NEGATIVE, POSITIVE, QUESTIONS, REFLECTIONS, name_of
@@ -41,6 +43,8 @@ _ANSWERING = bits(["answer", "self_disclosure", "counselor_other", *CHALLENGING]
 
 # A row of `Caseload.exchanges`.
 Exchange = Any
+# Which labels, in which exchanges, make a moment what it is.
+Evidence = list[tuple[Exchange, list[str]]]
 
 
 @dataclass(frozen=True)
@@ -88,7 +92,8 @@ def key_moments(session: Caseload, count: int = 5) -> list[Moment]:
 
 
 def _main_move(exchange: Exchange) -> str:
-    return name_of(labels_in(exchange.strategies)[0]).lower()
+    said = exchange.strategies & ~bits(["minimal_encouragement"]) or exchange.strategies
+    return name_of(labels_in(said)[0]).lower()
 
 
 def _named(held: int, among: Sequence[str]) -> str:
@@ -98,6 +103,7 @@ def _named(held: int, among: Sequence[str]) -> str:
 class _Finder:
     def __init__(self, session: Caseload) -> None:
         self._session = session
+        self._acts = {name: column.to_numpy() for name, column in session.acts.items()}
         self._exchanges: list[Exchange] = list(session.exchanges.itertuples())
         # A go-on signal neither mends nor presses, so it does not count as the counselor's next move.
         self._moves = [
@@ -105,13 +111,19 @@ class _Finder:
         ]
 
     def _moment(
-        self, kind: str, span: tuple[int, int], rests_on: list[list[str]], weight: float, why: str
+        self, kind: str, span: tuple[int, int], rests_on: Evidence, weight: float, why: str
     ) -> Moment:
-        acts = self._session.acts
-        acts = acts[(acts["first"] >= span[0]) & (acts["last"] <= span[1])]
-        evidence = (acts.is_unsure[acts.label.isin(codes(labels))] for labels in rests_on)
+        acts = self._acts
+
+        def within(first: int, last: int) -> Array:
+            return np.asarray((acts["first"] >= first) & (acts["last"] <= last))
+
+        evidence = (
+            acts["is_unsure"][within(e.first, e.last) & np.isin(acts["label"], codes(labels))]
+            for e, labels in rests_on
+        )
         is_unsure = any(len(found) and found.all() for found in evidence)
-        said = min(acts.length[acts.is_client].sum() / 400, 1)
+        said = min(acts["length"][within(*span) & acts["is_client"]].sum() / 400, 1)
         return Moment(kind, int(span[0]), int(span[1]), why, weight + said, is_unsure)
 
     def _after(self, exchange: Exchange) -> list[Exchange]:
@@ -128,13 +140,13 @@ class _Finder:
                     strategy=_named(e.strategies, CHALLENGING),
                 )
                 yield self._moment(
-                    "opened", (e.first, e.last), [CHALLENGING, DEEPER], 7 + bonus, why
+                    "opened", (e.first, e.last), [(e, CHALLENGING), (e, DEEPER)], 7 + bonus, why
                 )
             elif e.supporting:
                 why = t(
                     "The counselor stayed with the client, who went deeper without being challenged."
                 )
-                yield self._moment("followed", (e.first, e.last), [DEEPER], 3 + bonus, why)
+                yield self._moment("followed", (e.first, e.last), [(e, DEEPER)], 3 + bonus, why)
 
     def ruptures(self) -> Iterator[Moment]:
         for e in (e for e in self._exchanges if e.negative):
@@ -145,7 +157,9 @@ class _Finder:
             # Displeasure with the counseling, and what the client leaves with, matter most.
             weight += bool(e.behaviors & bits(["sarcastic_answer"]))
             weight += e.fifth == 5 and kind != "repaired"
-            rests_on = [NEGATIVE, CHALLENGING] if kind in ("pushing_on", "unmended") else [NEGATIVE]
+            rests_on = [(e, NEGATIVE)]
+            if kind in ("pushing_on", "unmended"):
+                rests_on.append((after[0], CHALLENGING))
             span = (e.first, after[0].last if after else e.last)
             yield self._moment(kind, span, rests_on, weight, why)
 
@@ -205,7 +219,7 @@ class _Finder:
                     "The client asked for something, and neither of the counselor's next moves answered it; that may have been a choice."
                 )
                 span = (e.answer, after[0].last)
-                yield self._moment("open_request", span, [["reasonable_request"]], 4.5, why)
+                yield self._moment("open_request", span, [(e, ["reasonable_request"])], 4.5, why)
 
     def question_runs(self) -> Iterator[Moment]:
         for only_asks, group in groupby(self._moves, lambda e: not e.strategies & ~bits(QUESTIONS)):
@@ -217,7 +231,7 @@ class _Finder:
                 yield self._moment(
                     "questions",
                     (run[0].first, run[-1].last),
-                    [QUESTIONS],
+                    [(e, QUESTIONS) for e in run] if len(run) == _RUN_OF_QUESTIONS else [],
                     min(1.5 + len(run) * 0.7, 7),
                     why,
                 )
@@ -236,7 +250,7 @@ class _Finder:
                 yield self._moment(
                     "missed_insight",
                     (e.answer, reply.answer - 1),
-                    [DEEPER],
+                    [(e, DEEPER)],
                     6.5 + bool(e.behaviors & bits(["reformulating"])),
                     why,
                 )
@@ -248,7 +262,7 @@ class _Finder:
             yield self._moment(
                 "early_advice",
                 (early.first, early.last),
-                [["invite_new_actions"]],
+                [(early, ["invite_new_actions"])],
                 6 + early.negative,
                 why,
             )

@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from cli.console import ProgressLine, emit, say
+from cli.model_options import exact_option, model_option
 from cli.reading import Batch
 from data.errors import InputError
 from data.home import home_folder
@@ -14,7 +15,6 @@ from data.transcript import Session
 
 _PATH = click.Path(path_type=Path)
 _files = click.argument("files", nargs=-1, type=_PATH)
-_model = click.option("--model", type=_PATH, help="A model folder, in place of the active one.")
 _public = click.option(
     "--public", type=_PATH, help="The folder with the public sources; see corpus/README.md."
 )
@@ -38,7 +38,7 @@ def _labelled_sessions(files: tuple[Path, ...]) -> list[Session]:
 @click.option(
     "--out", type=_PATH, help="The new model's folder. By default one in the data folder."
 )
-@_model
+@model_option
 @click.option(
     "--base", metavar="NAME_OR_FOLDER", help="Start afresh from this RoBERTa-family encoder."
 )
@@ -121,7 +121,7 @@ def train(
 
 @click.command()
 @_files
-@_model
+@model_option
 @click.option(
     "--corpus", type=_PATH, help="Run the project's whole test suite from this corpus folder."
 )
@@ -142,7 +142,7 @@ def train(
 @click.option(
     "--save", is_flag=True, help="Keep the figures in the model's folder, for the Model page."
 )
-@click.option("--exact", is_flag=True, help="On a CPU, use fp32 in place of the faster int8.")
+@exact_option
 def evaluate(
     files: tuple[Path, ...],
     model: Path | None,

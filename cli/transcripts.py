@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from cli.console import ProgressLine, emit, say
+from cli.model_options import exact_option, model_option
 from cli.reading import Batch, date_order_option, reading_options
 from data import native
 from data.errors import InputError
@@ -32,9 +33,7 @@ def convert(**reading: Any) -> None:
 
 @click.command()
 @reading_options
-@click.option(
-    "--model", type=click.Path(path_type=Path), help="A model folder, in place of the active one."
-)
+@model_option
 @click.option(
     "--format",
     "kind",
@@ -42,7 +41,7 @@ def convert(**reading: Any) -> None:
     default="jsonl",
     help="CSV has one sentence a row.",
 )
-@click.option("--exact", is_flag=True, help="On a CPU, use fp32 in place of the faster int8.")
+@exact_option
 def label(model: Path | None, kind: str, exact: bool, **reading: Any) -> None:
     """Write transcripts with their labels. Stores nothing."""
     from models.choice import active_folder

@@ -47,7 +47,6 @@ def show(viewer: Viewer | None) -> None:
         if viewer is None:
             return
         st.caption(device_note())
-        warm_the_browser()
         if sign_in.is_configured():
             st.caption(f"{md(viewer.name)} · {t(STAFF_ROLES[viewer.role])}")
             st.button(t("Sign out"), on_click=st.logout)
@@ -58,6 +57,7 @@ def show(viewer: Viewer | None) -> None:
                 placeholder=local_user(),
                 help=t("It signs your corrections, codings and notes."),
             )
+        warm_the_browser()
 
 
 def device_note() -> str:

@@ -34,7 +34,7 @@ for column, (key, (question, behaviors)) in zip(st.columns(2), questions.items()
         ask(
             question,
             t(
-                "{name}: {share}.",
+                "Of the strategies used ten times or more: {name}, {share}.",
                 name=name_of(leaders[0]["strategy"]),
                 share=percent_range(leaders[0]),
             )

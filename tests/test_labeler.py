@@ -24,7 +24,7 @@ from models.labeler import Labeler, _Turns
 from models.manifest import SHIPPED, load_manifest
 from models.training.corpus import names_matching
 from tests.support.sessions import ROOT
-from workflows.bundled import bundled_sessions
+from workflows.bundled import BUNDLES, bundled_sessions
 from workflows.labelling import active_labeler, label
 
 CLEAR_CASES = [
@@ -184,7 +184,7 @@ def test_the_card_and_the_samples_belong_to_the_shipped_weights():
     assert (ROOT / "docs" / "model-card.md").read_text(encoding="utf-8") == card.model_card(
         card.saved_evaluation(manifest)
     )
-    assert {tuple(s.models) for name in ("samples", "demo") for s in bundled_sessions(name)} == {
+    assert {tuple(s.models) for name in BUNDLES for s in bundled_sessions(name)} == {
         (manifest.version,)
     }
 

@@ -1,4 +1,5 @@
 import datetime as dt
+from dataclasses import replace
 
 import pytest
 
@@ -8,7 +9,7 @@ from analytics.safety import risk_cues
 from components.report import report_html
 from data.transcript import Mark, Note, Review
 from models.risk_phrases import cue_in
-from tests.support.sessions import scripted, with_sentence
+from tests.support.sessions import scripted, sentence_at, with_sentence
 from workflows.alternatives import how_else
 from workflows.excerpts import caseload_of, search
 from workflows.supervision import Supervision
@@ -54,7 +55,9 @@ def test_five_moments_keep_a_strength_and_own_up_to_doubt():
     assert any(moment.is_strength for moment in moments)
     places = [place for moment in moments for place in range(moment.first, moment.last + 1)]
     assert len(places) == len(set(places))
-    assert key_moments(caseload_of([scripted("IN | EX?")]))[0].is_unsure
+    for script in ("IN | EX?", "IO | DF? | CF | GI", "NA | DF | CF? | GI"):
+        moments = key_moments(caseload_of([scripted(script)]))
+        assert any(moment.is_unsure for moment in moments if moment.first == 0)
 
 
 def test_stage_moves():
@@ -177,6 +180,17 @@ def test_how_else_finds_a_rupture_that_led_deeper(workspace):
         other,
         ["defending", "reflection_of_feelings", "extending"],
     )
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+@pytest.mark.parametrize("reaction", ["DF", "EC", "SH", "SA"])
+def test_with_nothing_stored_a_rupture_still_has_an_example_of_its_own_kind(
+    workspace, language, reaction
+):
+    session = replace(scripted(f"IN | {reaction} | CF | DF"), language=language)
+    key, _ = workspace.add(session)
+    [best, *_] = how_else(workspace, key, session, key_moments(caseload_of([session]))[0])
+    assert sentence_at(session, 1).label in [line.sentence.label for line in best.lines]
 
 
 def test_search_by_words_label_and_doubt(workspace):

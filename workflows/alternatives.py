@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from analytics.caseload import Caseload, bits
+from analytics.caseload import Caseload, bits, labels_in
 from analytics.likeness import similarities
 from analytics.moments import Moment
 from data.taxonomy import CHALLENGING, CLIENT, DEEPER, NEGATIVE, QUESTIONS
 from data.transcript import Session
-from workflows.bundled import bundled_sessions
+from workflows.bundled import BUNDLES, bundled_sessions
 from workflows.excerpts import Excerpt, caseload_of, excerpts_at
 from workflows.workspace import Workspace
 
@@ -53,7 +53,8 @@ def how_else(
     known = {session.id, *stored.sessions.id}
     unstored = [
         s
-        for s in bundled_sessions("samples") + bundled_sessions("demo")
+        for name in BUNDLES
+        for s in bundled_sessions(name)
         if s.language == session.language and s.id not in known
     ]
     places = _went_deeper(caseload_of(unstored), lead, avoided)
@@ -66,7 +67,7 @@ def how_else(
     own = Excerpt(key, session, moment.first, moment.last)
     likeness = similarities([_clients_words(excerpt) for excerpt in (own, *found)])[0, 1:]
     merit = [
-        0.2 * bool(bits([x.lines[0].sentence.label or "client_other"]) & int(lead.behaviors))
+        0.3 * any(line.sentence.label in labels_in(_reaction_of(lead)) for line in x.lines)
         + 0.5 * (not x.session.invented)
         for x in found
     ]
@@ -75,6 +76,12 @@ def how_else(
 
 def _clients_words(excerpt: Excerpt) -> str:
     return " ".join(line.words for line in excerpt.lines if line.role == CLIENT)
+
+
+def _reaction_of(lead: "pd.Series[int]") -> int:
+    telling = bits([*NEGATIVE, *DEEPER, "reasonable_request"])
+    held = int(lead.behaviors)
+    return held & bits(NEGATIVE) or held & telling or held
 
 
 def _went_deeper(caseload: Caseload, lead: "pd.Series[int]", avoided: int) -> pd.DataFrame:
@@ -91,7 +98,6 @@ def _went_deeper(caseload: Caseload, lead: "pd.Series[int]", avoided: int) -> pd
         & (before.session == exchanges.session)
         & (before["last"] > 0)
     )
-    wanted = int(lead.behaviors) & bits(NEGATIVE) or int(lead.behaviors)
-    closeness = 2 * (before.behaviors & wanted > 0) + (exchanges.stage == lead.stage)
+    closeness = 2 * (before.behaviors & _reaction_of(lead) > 0) + (exchanges.stage == lead.stage)
     ranked = exchanges.assign(first=before.answer, closeness=closeness)[deeper & began_alike]
     return ranked.sort_values(["closeness", "session"], ascending=False).head(_CANDIDATES)

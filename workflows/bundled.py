@@ -1,4 +1,4 @@
-"""The invented sessions that ship with the product: two samples and a demonstration caseload."""
+"""The invented sessions that ship with the product."""
 
 from dataclasses import replace
 from functools import cache
@@ -10,11 +10,13 @@ from data.transcript import Session
 from workflows.workspace import Workspace
 
 _FOLDER = Path(data.__file__).with_name("samples")
+# Two whole sessions, a demonstration caseload, and short scenes for "How else it can go".
+BUNDLES = ("samples", "demo", "scenes")
 
 
 @cache
 def bundled_sessions(name: str) -> list[Session]:
-    """ "samples" or "demo". They come with the shipped model's labels, so they open at once."""
+    """They come with the shipped model's labels, so they open at once."""
     return [
         replace(session, invented=True)
         for session in native.read_files([_FOLDER / f"{name}.jsonl"])
