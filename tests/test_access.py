@@ -13,7 +13,8 @@ from tests.support.sessions import scripted
 from workflows import browsing, correcting, labelling, tables
 from workflows.access import signed_in
 from workflows.administration import Administration
-from workflows.excerpts import how_else, search
+from workflows.alternatives import how_else
+from workflows.excerpts import search
 from workflows.selection import Selection
 from workflows.supervision import Supervision
 from workflows.workspace import Workspace
