@@ -231,7 +231,7 @@ class _Finder:
                 yield self._moment(
                     "questions",
                     (run[0].first, run[-1].last),
-                    [(e, QUESTIONS) for e in run] if len(run) == _RUN_OF_QUESTIONS else [],
+                    [(run[0]._replace(last=run[-1].last), QUESTIONS)],
                     min(1.5 + len(run) * 0.7, 7),
                     why,
                 )

@@ -55,7 +55,12 @@ def test_five_moments_keep_a_strength_and_own_up_to_doubt():
     assert any(moment.is_strength for moment in moments)
     places = [place for moment in moments for place in range(moment.first, moment.last + 1)]
     assert len(places) == len(set(places))
-    for script in ("IN | EX?", "IO | DF? | CF | GI", "NA | DF | CF? | GI"):
+    for script in (
+        "IN | EX?",
+        "IO | DF? | CF | GI",
+        "NA | DF | CF? | GI",
+        "IO? | GI | " * 4 + "IS? | GI",
+    ):
         moments = key_moments(caseload_of([scripted(script)]))
         assert any(moment.is_unsure for moment in moments if moment.first == 0)
 

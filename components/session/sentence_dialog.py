@@ -160,7 +160,7 @@ def _state(state: StateSoFar) -> None:
     )
     st.caption(
         t(
-            "It takes no account of the last reaction. After a negative one, support tends to go better."
+            "It takes no account of the last reaction. In the paper, challenges after a negative one went worst."
         )
     )
     best = state.suited.head(4)
