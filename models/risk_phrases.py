@@ -63,7 +63,7 @@ _SOMEONE_ELSE = re.compile(
 )
 _FIGURE_OF_SPEECH = re.compile(
     r"killing myself (?:at|with|over|trying|working|for|to|laughing)|die (?:of|from) (?:embarrassment|shame|boredom)|career suicide"
-    r"|die (?:young|early|alone|old)|shoot(?:ing)? myself in the foot|rather die than"
+    r"|die (?:young|early|alone|old)|shoot(?:ing)? myself in the foot"
     r"|想死[你您他她]|想死我[了啦]|等于自杀|消失[一两几]天|(?:尴尬|社死|笑|困|热)[得到的]?我?想死|自杀式|跳楼[价机]"
 )
 _OWN_BY_WORDING = re.compile(r"\bmy|\bme\b|\bi\b|自己|我")

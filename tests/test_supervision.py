@@ -101,6 +101,7 @@ def test_cues_are_ordered_and_know_what_came_next():
     [
         ("Sometimes I think about killing myself.", "active_ideation"),
         ("They would be better off without me", "passive_ideation"),
+        ("I'd rather die than go on living like this.", "passive_ideation"),
         ("我真的不想活了", "passive_ideation"),
         ("我已經寫好遺書了", "plan"),
         ("No, I have never thought about killing myself.", None),
