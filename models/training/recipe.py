@@ -17,7 +17,7 @@ from models.outputs import Floats
 from models.torch_engine import TorchEngine
 from models.training.calibration import natural_bias
 from models.training.corpus import load_corpus, names_matching
-from models.training.examples import Lesson, digest_of_lessons, lesson_of, unlabelled
+from models.training.examples import Lesson, digest_of_lessons, lesson_of, targets_of, unlabelled
 from models.training.fit import Schedule, fit, step_reporter
 from models.training.losses import label_counts
 from models.training.remixing import remixed
@@ -57,7 +57,7 @@ class Build:
     def encoder(self, key: str, plan: Plan) -> Encoder:
         spec, reading = spec_of(key, plan), dict(plan["reading"])
         (self.out / spec.file).write_bytes(self.weights(key, plan).read_bytes())
-        targets = np.concatenate([lesson_of(s).targets for s in self.sessions(plan["corpus"])])
+        targets = np.concatenate([targets_of(s) for s in self.sessions(plan["corpus"])])
         bias = natural_bias(
             label_counts(targets), reading.pop("toward_natural"), reading.pop("toward_common")
         )
