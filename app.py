@@ -3,7 +3,7 @@
 import streamlit as st
 from starlette.middleware import Middleware
 
-from components import navigation, server, sidebar, sign_in
+from components import address, jobs, navigation, server, sidebar, sign_in
 from components.messages import explained, on_unexpected_error, show_pending
 from data.logs import withhold_error_messages
 
@@ -13,6 +13,7 @@ withhold_error_messages()
 def main() -> None:
     st.set_page_config(page_title="CounselScope", layout="wide", initial_sidebar_state=230)
     sidebar.follow_language()
+    address.keep_selection()
     with explained():
         viewer = sign_in.viewer_or_none()
         page = navigation.current_page(viewer)
@@ -21,6 +22,7 @@ def main() -> None:
             sign_in.show_door()
             return
         show_pending()
+        jobs.show_in_sidebar(page.url_path)
         page.run()
 
 

@@ -1,21 +1,36 @@
-"""Set CounselScope up in .venv and run it. This needs nothing but Python 3.11 or later.
+"""Set CounselScope up in .venv and run it. This needs nothing but Python 3.11 to 3.14.
 
 python run.py            opens the dashboard
 python run.py test       runs the linters and the tests
 python run.py label ...  runs any other `counselscope` command
 """
 
+from __future__ import annotations
+
 import hashlib
 import os
+import platform
 import shutil
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = str(PROGRAMS / "python")
+
+
+def unsupported(version: tuple[int, int], target: str, macos: str) -> str | None:
+    """Why the pinned torch has no build for this Python. `target` is as sysconfig names it."""
+    if not (3, 11) <= version <= (3, 14):
+        return f"CounselScope needs Python 3.11 to 3.14, and this is {version[0]}.{version[1]}: install one of those and run it with that."
+    if macos and (target.endswith("x86_64") or int(macos.split(".")[0]) < 14):
+        return "On a Mac, CounselScope needs Apple silicon, macOS 14 or later and an arm64 Python, because torch has no other build."
+    if not macos and target not in ("linux-x86_64", "linux-aarch64", "win-amd64"):
+        return f"torch has no build for {target}, so CounselScope needs a 64-bit Python on Linux, on Windows for x64, or on a Mac."
+    return None
 
 
 def set_up(requirements: str) -> None:
@@ -42,7 +57,7 @@ def set_up(requirements: str) -> None:
     for step in steps:
         if subprocess.call(step, cwd=ROOT, stdout=sys.stderr):
             sys.exit(
-                "The set-up failed; the cause is above. It needs the internet, and Python's venv module."
+                "The set-up failed; the cause is above. It needs the internet, Python's venv module, and a system for which torch has a build."
             )
     done.touch()
 
@@ -67,8 +82,11 @@ def test(arguments: list[str]) -> int:
 
 
 def main(arguments: list[str]) -> int:
-    if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit("CounselScope needs Python 3.11 or later.")
+    macos = platform.mac_ver()[0]
+    if reason := unsupported(
+        sys.version_info[:2], platform.machine() if macos else sysconfig.get_platform(), macos
+    ):
+        sys.exit(reason)
     if arguments[:1] == ["test"]:
         set_up("requirements-dev.txt")
         return test(arguments[1:])

@@ -8,8 +8,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from data.summary import summary_of, summary_table, with_people
 from data.taxonomy import CHALLENGING, LABEL_IDS, NEGATIVE, POSITIVE, SUPPORTING
 from data.track import NONE, TRACK, Track
+from data.transcript import Session
 
 Array = NDArray[Any]
 
@@ -40,11 +42,12 @@ def share(part: Any, whole: Any) -> Array:
     return np.asarray(part / np.where(np.asarray(whole) > 0, whole, np.nan))
 
 
+_BITS = np.int32 if len(LABEL_IDS) < 32 else np.int64
 _FILLERS = bits(["minimal_encouragement", "counselor_other"])
 
 
 class Caseload:
-    """Some sessions, as rows of the store's listing.
+    """Some sessions, as rows of a summary table.
 
     In the other tables `session` is a row number here, and `first` and `last` number the
     sentences of that session from 0.
@@ -53,6 +56,11 @@ class Caseload:
     def __init__(self, sessions: pd.DataFrame, *, reviewed_only: bool = False) -> None:
         self.sessions, self.reviewed_only = sessions.reset_index(drop=True), reviewed_only
 
+    @classmethod
+    def of(cls, sessions: Sequence[Session]) -> "Caseload":
+        """For sessions in hand, which need not be stored. Their keys are their positions."""
+        return cls(summary_table([summary_of(x) | {"key": str(n)} for n, x in enumerate(sessions)]))
+
     def __len__(self) -> int:
         return len(self.sessions)
 
@@ -60,9 +68,14 @@ class Caseload:
         return Caseload(self.sessions[np.asarray(wanted, bool)], reviewed_only=self.reviewed_only)
 
     @cached_property
+    def people(self) -> "pd.Series[str]":
+        """Each session's client, under a name that no other client here has."""
+        return with_people(self.sessions).person
+
+    @cached_property
     def clients(self) -> Array:
         """A number for each session's client. A session that names none is a client of its own."""
-        return pd.factorize(self.sessions.client.astype(object).fillna(self.sessions.key))[0]
+        return pd.factorize(self.people.fillna(self.sessions.key))[0]
 
     @property
     def client_count(self) -> int:
@@ -137,7 +150,7 @@ class Caseload:
         acts = {name: column.to_numpy() for name, column in self.acts.items()}
         starts = _run_starts(acts["session"], acts["floor"])
         ends = np.append(starts[1:], len(acts["floor"])) - 1
-        held = _over_runs(np.bitwise_or, np.int32(1) << acts["label"], starts)
+        held = _over_runs(np.bitwise_or, _BITS(1) << acts["label"], starts)
         is_followed = (np.diff(acts["session"][starts]) == 0) & (
             np.diff(acts["floor"][starts]) == 1
         )

@@ -24,7 +24,7 @@ def strategy_distances(matrix: pd.DataFrame) -> pd.DataFrame:
     matrix = matrix.dropna()
     if len(matrix) < 3:
         raise TooLittleData(
-            "Comparing strategies needs three that were each answered {least} times; here {count} were. Select more sessions.",
+            "Comparing strategies needs three that were each answered {least} times, and has {count}. Select more sessions.",
             least=THIN_ROW,
             count=len(matrix),
         )

@@ -16,9 +16,8 @@ _RATINGS_FOR_A_TREND = 4
 
 def dated_ratings(caseload: Caseload) -> pd.DataFrame:
     """The sessions that have a rating, a date and a client, in order, with the change since the last."""
-    rated = caseload.sessions.dropna(subset=["score", "date", "client"]).sort_values(
-        ["date", "added_at"]
-    )
+    named = caseload.sessions.assign(client=caseload.people)
+    rated = named.dropna(subset=["score", "date", "client"]).sort_values("date", kind="stable")
     return rated[["key", "client", "counselor", "date", "score"]].assign(
         change=rated.groupby("client").score.diff()
     )

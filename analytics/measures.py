@@ -7,7 +7,7 @@ import pandas as pd
 
 from analytics.caseload import Array, Caseload, codes, share, tally
 from analytics.resampling import by_client, shares_with_intervals
-from data.i18n import later, t
+from data.i18n import t, translatable
 from data.reference import paper
 from data.taxonomy import (
     BEHAVIORS,
@@ -40,16 +40,18 @@ class Measure:
 
 TALK = "counselor_talk"
 MEASURES = {
-    TALK: Measure(later("Counselor's share of talk"), STRATEGIES, LABEL_IDS),
-    "reflections_per_question": Measure(later("Reflections per question"), REFLECTIONS, QUESTIONS),
-    "supporting_per_challenging": Measure(
-        later("Supporting per challenging"), SUPPORTING, CHALLENGING
+    TALK: Measure(translatable("Counselor's share of talk"), STRATEGIES, LABEL_IDS),
+    "reflections_per_question": Measure(
+        translatable("Reflections per question"), REFLECTIONS, QUESTIONS
     ),
-    "deeper_share": Measure(later("Client goes deeper"), DEEPER, BEHAVIORS),
-    "negative_share": Measure(later("Negative reactions"), NEGATIVE, BEHAVIORS),
-    "challenging_share": Measure(later("Challenging"), CHALLENGING, STRATEGIES),
-    "question_share": Measure(later("Questions"), QUESTIONS, STRATEGIES),
-    "reflection_share": Measure(later("Reflections"), REFLECTIONS, STRATEGIES),
+    "supporting_per_challenging": Measure(
+        translatable("Supporting per challenging"), SUPPORTING, CHALLENGING
+    ),
+    "deeper_share": Measure(translatable("Client goes deeper"), DEEPER, BEHAVIORS),
+    "negative_share": Measure(translatable("Negative reactions"), NEGATIVE, BEHAVIORS),
+    "challenging_share": Measure(translatable("Challenging"), CHALLENGING, STRATEGIES),
+    "question_share": Measure(translatable("Questions"), QUESTIONS, STRATEGIES),
+    "reflection_share": Measure(translatable("Reflections"), REFLECTIONS, STRATEGIES),
 }
 HEADLINES = list(MEASURES)[:5]
 STRATEGY_MIX = list(MEASURES)[5:]
@@ -129,16 +131,20 @@ def label_statistics(caseload: Caseload) -> pd.DataFrame:
 def corpus_statistics(caseload: Caseload) -> pd.DataFrame:
     sessions, counts = caseload.sessions, paper.LABEL_COUNTS
     rows = [
-        (later("Sessions"), len(sessions), paper.SESSIONS),
-        (later("Rated sessions"), sessions.score.count(), paper.SCORED_SESSIONS),
-        (later("Counselors"), sessions.counselor.nunique(), np.nan),
-        (later("Named clients"), sessions.client.nunique(), np.nan),
-        (later("Turns per session"), sessions.turns.mean(), paper.MESSAGES_PER_SESSION),
+        (translatable("Sessions"), len(sessions), paper.SESSIONS),
+        (translatable("Rated sessions"), sessions.score.count(), paper.SCORED_SESSIONS),
+        (translatable("Counselors"), sessions.counselor.nunique(), np.nan),
+        (translatable("Named clients"), caseload.people.nunique(), np.nan),
+        (translatable("Turns per session"), sessions.turns.mean(), paper.MESSAGES_PER_SESSION),
         (
-            later("Counselor acts"),
+            translatable("Counselor acts"),
             caseload.count(STRATEGIES).sum(),
             sum(counts[x] for x in STRATEGIES),
         ),
-        (later("Client acts"), caseload.count(BEHAVIORS).sum(), sum(counts[x] for x in BEHAVIORS)),
+        (
+            translatable("Client acts"),
+            caseload.count(BEHAVIORS).sum(),
+            sum(counts[x] for x in BEHAVIORS),
+        ),
     ]
     return pd.DataFrame(rows, columns=["statistic", "value", "paper"])

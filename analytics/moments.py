@@ -10,22 +10,22 @@ import numpy as np
 
 from analytics.caseload import Array, Caseload, bits, codes, labels_in
 from analytics.pacing import ACTION, CLOSING, EXPLORATION, INSIGHT, OPENING, premature_advice
-from data.i18n import later, t
+from data.i18n import t, translatable
 from data.taxonomy import CHALLENGING, DEEPER, NEGATIVE, POSITIVE, QUESTIONS, REFLECTIONS, name_of
 
 TITLES = {
-    "opened": later("A challenge opened the client up"),
-    "followed": later("Following closely led deeper"),
-    "repaired": later("A rupture, then a repair"),
-    "half_mended": later("A rupture, perhaps mended"),
-    "rupture": later("A rupture that stayed open"),
-    "unmended": later("A challenge before the rupture was mended"),
-    "questions": later("A long run of questions"),
-    "missed_insight": later("An insight that was not taken up"),
-    "open_request": later("A request that was left open"),
-    "early_advice": later("Advice before the problem was explored"),
-    "pushing_on": later("Pushing on while the client resists"),
-    "circling": later("Exploring to the end"),
+    "opened": translatable("A challenge opened the client up"),
+    "followed": translatable("Following closely led deeper"),
+    "repaired": translatable("A rupture, then a repair"),
+    "half_mended": translatable("A rupture, perhaps mended"),
+    "rupture": translatable("A rupture that stayed open"),
+    "unmended": translatable("A challenge before the rupture was mended"),
+    "questions": translatable("A long run of questions"),
+    "missed_insight": translatable("An insight that was not taken up"),
+    "open_request": translatable("A request that was left open"),
+    "early_advice": translatable("Advice before the problem was explored"),
+    "pushing_on": translatable("Pushing on while the client resists"),
+    "circling": translatable("Exploring to the end"),
 }
 _STRENGTHS = ("opened", "followed", "repaired")
 _RUN_OF_QUESTIONS = 4

@@ -8,17 +8,17 @@ import pandas as pd
 from analytics.caseload import Array, Caseload, bits, codes, share, tally
 from analytics.resampling import by_client, shares_with_intervals
 from analytics.transitions import THIN_ROW, paper_matrix
-from data.i18n import later
+from data.i18n import translatable
 from data.taxonomy import CHALLENGING, DEEPER, NEGATIVE, STAGES, SUPPORTING
 from data.track import NONE
 
 OPENING, EXPLORATION, INSIGHT, ACTION, CLOSING = range(len(STAGES))
 MOVES = {
-    "forward": later("Forward"),
-    "skipped": later("Skipped a stage"),
-    "back": later("Back"),
-    "back_after_resistance": later("A step back after resistance"),
-    "crisis": later("Into crisis"),
+    "forward": translatable("Forward"),
+    "skipped": translatable("Skipped a stage"),
+    "back": translatable("Back"),
+    "back_after_resistance": translatable("A step back after resistance"),
+    "crisis": translatable("Into crisis"),
 }
 # Advice is premature while the client has spoken fewer times than this in exploration or insight.
 EXPLORED_AFTER = 4

@@ -83,14 +83,14 @@ def only_scale(caseload: Caseload) -> Scale:
 def require_ratings(scores: Array, clients: Array, least: int, least_clients: int) -> None:
     if len(scores) < least:
         raise TooLittleData(
-            "This needs {least} rated sessions. There are {count}, so it needs {more} more.",
+            "This needs {least} rated sessions and has {count}, so it needs {more} more.",
             least=least,
             count=len(scores),
             more=least - len(scores),
         )
     if (count := len(np.unique(clients))) < least_clients:
         raise TooLittleData(
-            "This needs sessions of {least} different clients, and there are {count}. One client's sessions are not independent.",
+            "This needs sessions of {least} different clients, and has {count}. One client's sessions are not independent.",
             least=least_clients,
             count=count,
         )

@@ -6,15 +6,15 @@ import numpy as np
 import pandas as pd
 
 from analytics.caseload import Caseload
-from data.i18n import later
+from data.i18n import translatable
 from data.taxonomy import TOPICS
 from data.track import Track
 
 STATES = {
-    "present": later("Reported"),
-    "denied": later("Denied"),
-    "asked": later("Asked, no answer found"),
-    "untouched": later("Not touched"),
+    "present": translatable("Reported"),
+    "denied": translatable("Denied"),
+    "asked": translatable("Asked, no answer found"),
+    "untouched": translatable("Not touched"),
 }
 
 
@@ -70,7 +70,7 @@ def still_to_ask(covered: list[Coverage]) -> list[str]:
 
 def course(caseload: Caseload) -> pd.DataFrame:
     """A row for each session by date: each topic's state, and how many were reported."""
-    sessions = caseload.sessions.sort_values(["date", "added_at"])
+    sessions = caseload.sessions.sort_values("date", kind="stable")
     states = pd.DataFrame(
         [[c.state for c in coverage(track)] for track in sessions.track], sessions.index, TOPICS
     )

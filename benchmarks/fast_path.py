@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 import numpy as np
 
-from models.bases import quietly
+from data.progress import quietly
 from models.card import HEADLINES
 from models.evaluation.scores import Pair, by_language, predict, score
 from models.labeler import Labeler

@@ -10,10 +10,11 @@ import numpy as np
 
 from benchmarks.memory import memory_of
 from data import native
+from data.progress import quietly
 from data.sentences import with_sentences
 from data.transcript import Session
 from models.annotation import annotate
-from models.bases import fetch_base, quietly
+from models.bases import fetch_base
 from models.evaluation.scores import predict
 from models.labeler import Labeler
 from models.manifest import SHIPPED, load_manifest

@@ -99,16 +99,16 @@ def analyze(
 )
 def report(session_id: str, out: Path, transcript: bool, language: str) -> None:
     """Write a session's supervision report."""
-    from components.report import report_html
     from workflows.browsing import key_of
+    from workflows.presenting.report import report_html
     from workflows.supervision import Supervision
     from workflows.workspace import own_workspace
 
     workspace = own_workspace()
     supervision = Supervision(workspace, key_of(workspace, session_id), "exported a report")
-    i18n.follow(lambda: language)
     out.parent.mkdir(parents=True, exist_ok=True)
-    write_privately(out, report_html(supervision, with_transcript=transcript).encode())
+    with i18n.speaking(language):
+        write_privately(out, report_html(supervision, with_transcript=transcript).encode())
     emit(str(out))
 
 

@@ -5,7 +5,8 @@ import sys
 
 import click
 
-from cli import analyses, clinic, serving, training, transcripts
+from cli import analyses, clinic, jobs, ratings, serving, training, transcripts
+from cli.console import say, with_option
 from data.errors import UserError
 from data.logs import withhold_error_messages
 
@@ -19,7 +20,7 @@ def counselscope(context: click.Context) -> None:
         context.invoke(serving.serve)
 
 
-for module in (serving, transcripts, analyses, training, clinic):
+for module in (serving, transcripts, ratings, analyses, training, jobs, clinic):
     for command in module.COMMANDS:
         counselscope.add_command(command)
 
@@ -29,12 +30,11 @@ def main() -> None:
     try:
         counselscope(prog_name="counselscope")
     except UserError as error:
-        click.echo(f"Error: {error}", err=True)
+        say(f"Error: {with_option(error)}")
         sys.exit(2)
     except OSError as error:
-        click.echo(
-            f"Error: cannot use {error.filename or 'the output'}: {error.strerror}. Check the path and the free space.",
-            err=True,
+        say(
+            f"Error: cannot use {error.filename or 'the output'}: {error.strerror}. Check the path and the free space."
         )
         # Python would try to flush the same output again as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)

@@ -1,5 +1,6 @@
 """The options that `convert`, `label` and `import` share, and the reading that they steer."""
 
+import codecs
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -8,7 +9,7 @@ from typing import Any
 
 import click
 
-from cli.console import say
+from cli.console import say, with_option
 from data.errors import InputError
 from data.language import MEASURED, language_of
 from data.readers.assembly import assemble, notes_on, roles_from_names
@@ -18,6 +19,23 @@ from data.transcript import Session
 
 date_order_option = click.option(
     "--date-order", type=click.Choice(["dmy", "mdy"]), help="How to read a date like 03/04/2026."
+)
+
+
+def _known_encoding(
+    _context: click.Context, _option: click.Parameter, name: str | None
+) -> str | None:
+    try:
+        return name and codecs.lookup(name).name
+    except LookupError:
+        raise click.BadParameter("give one such as utf-8, gb18030, big5 or cp1252.") from None
+
+
+encoding_option = click.option(
+    "--encoding",
+    metavar="NAME",
+    callback=_known_encoding,
+    help="Of text files, if it is guessed wrongly.",
 )
 
 
@@ -36,6 +54,10 @@ def reading_options(command: Callable[..., None]) -> Callable[..., None]:
             help="A table's column, as speaker=Who or text=Said.",
         ),
         date_order_option,
+        encoding_option,
+        click.option(
+            "--folder-is-client", is_flag=True, help="Each file's folder is named for its client."
+        ),
     ]
     for option in reversed(options):
         command = option(command)
@@ -53,11 +75,14 @@ class Batch:
     column: tuple[str, ...] = ()
     date_order: DateOrder | None = None
     refused: int = 0
+    encoding: str | None = None
+    folder_is_client: bool = False
 
     def __iter__(self) -> Iterator[tuple[str, Session]]:
         if not all("=" in choice for choice in self.column):
             raise InputError("Write --column as speaker=HEADING or text=HEADING.")
-        options = Options(self.date_order, dict(choice.split("=", 1) for choice in self.column))
+        columns = dict(choice.split("=", 1) for choice in self.column)
+        options = Options(self.date_order, columns, self.encoding, self.folder_is_client)
         for item in read_paths(self.files, options):
             try:
                 if not isinstance(item, Draft):
@@ -70,7 +95,7 @@ class Batch:
 
     def refuse(self, source: str, error: Any) -> None:
         self.refused += 1
-        say(f"Error: {source}: {error}")
+        say(f"Error: {source}: {with_option(error)}")
 
     def finish(self) -> None:
         if self.refused:

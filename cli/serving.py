@@ -1,5 +1,6 @@
 """`serve`."""
 
+import os
 import tomllib
 from collections.abc import Iterator
 from pathlib import Path
@@ -18,12 +19,13 @@ _SETTINGS = Path(__file__).parent.parent / ".streamlit" / "config.toml"
 )
 @click.option("--address", default="127.0.0.1", help="Anything but loopback needs sign-in.")
 @click.option("--no-browser", is_flag=True, help="Do not open a browser.")
-def serve(port: int | None, address: str, no_browser: bool) -> None:
+@click.option("--no-worker", is_flag=True, help="Leave labelling jobs to `counselscope worker`.")
+def serve(port: int | None, address: str, no_browser: bool, no_worker: bool) -> None:
     """Open the dashboard."""
     from streamlit.web import bootstrap
 
     from app import app
-    from components.server import check_address
+    from components.server import NO_WORKER, check_address
     from data.store.opening import open_store
 
     settings = dict(_flattened(tomllib.loads(_SETTINGS.read_text(encoding="utf-8"))))
@@ -39,6 +41,7 @@ def serve(port: int | None, address: str, no_browser: bool) -> None:
     bootstrap.load_config_options(settings)
     check_address(address)
     open_store()
+    os.environ.update({NO_WORKER: "1"} if no_worker else {})
     app.run(config=settings)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from cli.console import ProgressLine, emit, say
+from cli.console import ProgressLine, emit, out_option, say
 from cli.model_options import exact_option, model_option
 from cli.reading import Batch
 from data.errors import InputError
@@ -23,7 +23,7 @@ _public = click.option(
 def _labelled_sessions(files: tuple[Path, ...]) -> list[Session]:
     """From the files or, with none, the labels that people have reviewed in the store."""
     if not files:
-        from workflows.labelling import reviewed_sessions
+        from workflows.training import reviewed_sessions
         from workflows.workspace import own_workspace
 
         return reviewed_sessions(own_workspace())
@@ -83,34 +83,24 @@ def train(
     """
     from models import card
     from models.choice import active_folder
-    from models.evaluation.suite import evaluate_sessions, to_json
-    from models.labeler import Labeler
-    from models.manifest import MANIFEST, Manifest, load_manifest
-    from models.training import tuning
-    from models.training.fit import Schedule
-    from models.training.recipe import build_from_recipe
+    from models.manifest import load_manifest
+    from workflows import training
 
-    progress, folders = ProgressLine(), home_folder("models")
-    out = out or next(
-        folder
-        for n in range(1, 10_000)
-        if not ((folder := folders / f"model-{n}") / MANIFEST).exists()
+    progress, folders, out = (
+        ProgressLine(),
+        home_folder("models"),
+        out or training.new_model_folder(),
     )
     if recipe:
+        from models.training.recipe import build_from_recipe
+
         emit(str(build_from_recipe(recipe, _required(public), out, progress).folder))
         return
     current = load_manifest(model or active_folder())
-    split = tuning.split_by_client(_labelled_sessions(files), held_out)
-    say(f"Training on {len(split.train)} sessions, with {len(split.held_out)} held out.")
-    start = Manifest(out, out.name, tuning.fresh_start(base, progress)) if base else current
-    schedule["learning_rate"] = schedule["learning_rate"] or (6e-4 if base else 2e-4)
-    trained = tuning.tune(split, start, out, Schedule(**schedule), progress)
-    new, old = (
-        evaluate_sessions(Labeler(manifest), split.held_out, "Held-out sessions", progress)
-        for manifest in (trained, current)
+    trained = training.train(
+        _labelled_sessions(files), current, out, progress, base=base, held_out=held_out, **schedule
     )
-    (out / card.EVALUATION).write_text(to_json(new), encoding="utf-8")
-    emit(card.comparison(new, old))
+    emit(card.comparison(trained.new, trained.old))
     hint = (
         "Switch to it on the Model page, or pass it"
         if out.resolve().parent == folders.resolve()
@@ -139,10 +129,9 @@ def train(
     default="markdown",
     help="The model card, or its figures.",
 )
-@click.option(
-    "--save", is_flag=True, help="Keep the figures in the model's folder, for the Model page."
-)
+@click.option("--save", is_flag=True, help="Keep the figures for the Model page.")
 @exact_option
+@out_option
 def evaluate(
     files: tuple[Path, ...],
     model: Path | None,
@@ -154,40 +143,28 @@ def evaluate(
     exact: bool,
 ) -> None:
     """Score a labeler on labelled files or, with none, on the store's reviewed labels."""
-    from data import native
     from models import card
     from models.choice import active_folder
-    from models.evaluation import suite
     from models.labeler import Labeler
     from models.manifest import load_manifest
+    from workflows import evaluation, training
 
     labeler, progress = (
         Labeler(load_manifest(model or active_folder()), exact=exact),
         ProgressLine(),
     )
-    folder = labeler.manifest.folder
     if corpus:
-        sessions = suite.labelled_by(
-            labeler, native.read_files(rated) or suite.rated_kokorochat(_required(public)), progress
+        scores = training.evaluate_on_corpus(
+            labeler, corpus, _required(public), rated, progress, save=save
         )
-        evaluation = suite.evaluate_suite(labeler, corpus, _required(public), sessions, progress)
-        if save:
-            from workflows.importance import REFERENCE_FIT, reference_fit_json
-
-            (folder / REFERENCE_FIT).write_text(
-                reference_fit_json([s for s in sessions if s.language == "en"]), encoding="utf-8"
-            )
     else:
-        evaluation = suite.evaluate_sessions(
+        scores = evaluation.evaluate_sessions(
             labeler, _labelled_sessions(files), "Your sessions", progress
         )
-    if save:
-        (folder / card.EVALUATION).write_text(suite.to_json(evaluation), encoding="utf-8")
-    emit(
-        suite.to_json(evaluation)
-        if kind == "json"
-        else card.model_card(json.loads(suite.to_json(evaluation))).rstrip()
-    )
+        if save:
+            say(f"The figures are in {training.save_evaluation(labeler.manifest, scores)}.")
+    rounded = evaluation.to_json(scores)
+    emit(rounded if kind == "json" else card.model_card(json.loads(rounded)).rstrip())
 
 
 def _required(public: Path | None) -> Path:

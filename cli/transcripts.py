@@ -1,28 +1,35 @@
-"""`convert`, `label`, `import`, `export` and `ratings`."""
+"""`convert`, `label`, `import` and `export`."""
 
-from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
 
-from cli.console import ProgressLine, emit, say
+from cli.console import ProgressLine, emit, out_option, say
 from cli.model_options import exact_option, model_option
-from cli.reading import Batch, date_order_option, reading_options
+from cli.reading import Batch, reading_options
 from data import native
-from data.errors import InputError
-from data.readers.draft import DateOrder, Options
-from data.readers.files import read_bytes
-from data.readers.rating_sheets import read_rating_sheet
+from data.errors import DamagedSession, InputError
+from data.released import forward_moved_names
 from data.sentences import with_sentences
+from data.transcript import Session
 
 _deidentify_option = click.option(
     "--deidentify", is_flag=True, help="Replace names, numbers and addresses with placeholders."
 )
 
+_also_option = click.option(
+    "--also-replace",
+    multiple=True,
+    metavar="NAME",
+    help="De-identify, and replace this name in every session too.",
+)
+
 
 @click.command()
 @reading_options
+@out_option
 def convert(**reading: Any) -> None:
     """Write transcripts in the native format. Loads no model and stores nothing."""
     batch = Batch(**reading)
@@ -42,6 +49,7 @@ def convert(**reading: Any) -> None:
     help="CSV has one sentence a row.",
 )
 @exact_option
+@out_option
 def label(model: Path | None, kind: str, exact: bool, **reading: Any) -> None:
     """Write transcripts with their labels. Stores nothing."""
     from models.choice import active_folder
@@ -66,38 +74,57 @@ def label(model: Path | None, kind: str, exact: bool, **reading: Any) -> None:
 @click.option(
     "--counselor-id", metavar="NAME", help="The Counselor field, for sessions that have none."
 )
+@click.option("--client-id", metavar="NAME", help="The Client field, for sessions that have none.")
+@click.option(
+    "--shared-clients", is_flag=True, help="A client's code means one person with every counselor."
+)
 @click.option("--tag", multiple=True, metavar="TAG", help="Add a tag to each session.")
 @_deidentify_option
+@_also_option
+@click.option("--queue", is_flag=True, help="Leave the labelling to a dashboard or a worker.")
+@out_option
 def import_(
-    counselor_id: str | None, tag: tuple[str, ...], deidentify: bool, **reading: Any
+    counselor_id: str | None,
+    client_id: str | None,
+    shared_clients: bool,
+    tag: tuple[str, ...],
+    deidentify: bool,
+    also_replace: tuple[str, ...],
+    queue: bool,
+    **reading: Any,
 ) -> None:
     """Label transcripts and store them. Run it again to finish an interrupted import."""
-    from workflows.deidentifying import deidentified, identifiers_in
-    from workflows.importing import import_session
+    from workflows.importing import Choices, Incoming, import_session, prepared, start_import
     from workflows.workspace import own_workspace
 
     workspace, batch, progress = own_workspace(), Batch(**reading), ProgressLine()
-    outcomes = []
-    for source, session in batch:
-        session = replace(
-            session,
-            counselor=session.counselor or counselor_id,
-            tags=(*session.tags, *(x for x in tag if x not in session.tags)),
-        )
-        if deidentify:
-            session = deidentified(
-                workspace, session, identifiers_in(session, progress), keep_access=True
-            )
+    choices = Choices(
+        counselor_id, client_id, tag, shared_clients, deidentify or bool(also_replace), also_replace
+    )
+    outcomes, queued = [], []
+    for source, read in batch:
         try:
+            session, warning = prepared(workspace, Incoming(source, read), choices, progress)
+            if warning:
+                say(f"Warning: {source}: {warning}")
+            if queue:
+                queued.append(Incoming(source, session))
+                continue
             key, is_new = import_session(workspace, session, progress)
-        except InputError as error:
+        except (InputError, DamagedSession) as error:
             batch.refuse(source, error)
             continue
         outcomes.append(is_new)
         emit(f"{workspace.id_of(key)}\t{'imported' if is_new else 'already stored'}")
-    say(
-        f"Imported {sum(outcomes)}, already stored {outcomes.count(False)}, refused {batch.refused}."
-    )
+    if queued:
+        emit(start_import(workspace, queued, Choices()).id)
+        say(
+            f"Queued {len(queued)}, refused {batch.refused}. `counselscope jobs` shows how far it is."
+        )
+    else:
+        say(
+            f"Imported {sum(outcomes)}, already stored {outcomes.count(False)}, refused {batch.refused}."
+        )
     if not all(outcomes):
         say(
             "A stored session keeps its own labels, notes and details. To take the file's, delete it first."
@@ -108,33 +135,29 @@ def import_(
 @click.command()
 @click.argument("ids", nargs=-1)
 @_deidentify_option
-def export(ids: tuple[str, ...], deidentify: bool) -> None:
+@_also_option
+@out_option
+def export(ids: tuple[str, ...], deidentify: bool, also_replace: tuple[str, ...]) -> None:
     """Write the stored sessions, or those with these ids, in the native format."""
     from workflows.browsing import exported, key_of
+    from workflows.deidentifying import Findings, identifiers_in, reviewed
     from workflows.workspace import own_workspace
 
-    workspace = own_workspace()
+    workspace, batch = own_workspace(), Batch(())
     keys = [key_of(workspace, one) for one in ids] or list(workspace.listing().key)
-    for session in exported(workspace, keys, {} if deidentify else None):
+
+    def findings(_key: str, session: Session) -> Findings:
+        return reviewed(identifiers_in(session, ProgressLine()), also_replace)
+
+    find = findings if deidentify or also_replace else None
+    for session in exported(
+        workspace, keys, find=find, on_damage=partial(batch.refuse, "left out")
+    ):
         emit(native.to_line(session))
-
-
-@click.command()
-@click.argument("sheet", type=click.Path(path_type=Path))
-@date_order_option
-def ratings(sheet: Path, date_order: DateOrder | None) -> None:
-    """Join a sheet of ratings and details to the stored sessions."""
-    from workflows.rating_sheets import join_sheet
-    from workflows.workspace import own_workspace
-
-    joined, batch = (
-        join_sheet(own_workspace(), read_rating_sheet(read_bytes(sheet), Options(date_order))),
-        Batch((sheet,)),
-    )
-    for row, reason in joined.unmatched.items():
-        batch.refuse(f"{sheet}, row {row}", reason)
-    emit(f"Updated {joined.updated} sessions.")
     batch.finish()
 
 
-COMMANDS = [convert, label, import_, export, ratings]
+COMMANDS = [convert, label, import_, export]
+
+
+forward_moved_names(__name__)

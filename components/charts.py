@@ -23,26 +23,31 @@ def ask(question: str, answer: str | None = None) -> None:
 def show_chart(
     key: str, figure: go.Figure, table: pd.DataFrame, method: str, *, selectable: bool = False
 ) -> Any:
-    """The `customdata` of the point that was clicked, if any."""
+    """The `customdata` of the point that was last clicked, if any. It outlasts a visit to another page."""
     config = {"displayModeBar": False, "showSendToCloud": False}
-    clicked = None
+    clicks = st.session_state.setdefault("clicks", {})
+
+    def remember() -> None:
+        points = st.session_state[key].selection.points
+        clicks[key] = next(
+            (point["customdata"] for point in points if point.get("customdata")), None
+        )
+
     if selectable:
-        event = st.plotly_chart(
-            figure, key=key, config=config, on_select="rerun", selection_mode="points"
-        )
-        clicked = next(
-            (point["customdata"] for point in event.selection.points if point.get("customdata")),
-            None,
-        )
+        st.plotly_chart(figure, key=key, config=config, on_select=remember, selection_mode="points")
     else:
         st.plotly_chart(figure, key=key, config=config)
     show_method(key, table, method, has_figure=True)
-    return clicked
+    return clicks.get(key)
+
+
+def forget_click(key: str) -> None:
+    st.session_state["clicks"].pop(key, None)
 
 
 @st.fragment
 def show_method(key: str, table: pd.DataFrame, method: str, *, has_figure: bool = False) -> None:
-    with st.expander(t("Method and downloads")), explained():
+    with explained(), st.expander(t("Method and downloads")):
         st.markdown(method)
         with st.container(horizontal=True):
             if st.button("CSV", key=f"csv_{key}"):

@@ -7,17 +7,21 @@ import streamlit as st
 
 from components.sign_in import viewer
 from data.i18n import t
-from data.ratings import PAPER_SCALE, SURVEY_ITEMS
+from data.ratings import PAPER_SCALE, SURVEY_ITEMS, doubt_about
 from data.transcript import Session
 
 
 def counselor_field(current: str | None, key: str, title: str) -> str | None:
     """Under sign-in this name decides who may see the session, so it is one of the viewer's own."""
     if viewer().sees_every_counselor:
-        return st.text_input(title, current or "", key=key).strip() or None
+        return st.text_input(title, current or "", key=key, persist_state="page").strip() or None
     own = viewer().counselors
     return st.selectbox(
-        title, own, own.index(current) if current in own else 0 if len(own) == 1 else None, key=key
+        title,
+        own,
+        own.index(current) if current in own else 0 if len(own) == 1 else None,
+        key=key,
+        persist_state="page",
     )
 
 
@@ -50,6 +54,11 @@ def details_fields(session: Session, key: str) -> dict[str, Any]:
         t("Tags, with commas between"), ", ".join(session.tags), key=f"{key}_tags"
     )
     details["tags"] = tuple(filter(None, map(str.strip, tags.replace("，", ",").split(","))))
+    details["client_is_shared"] = st.checkbox(
+        t("This client code means the same person with every counselor"),
+        session.client_is_shared,
+        key=f"{key}_shared",
+    )
     score = third.number_input(
         t("Client's rating"),
         value=_number(session.score),
@@ -83,6 +92,8 @@ def details_fields(session: Session, key: str) -> dict[str, Any]:
             st.caption(t("The rating will be {score:g}, on 4 to 20.", score=score))
         elif any(answers):
             st.warning(t("The survey counts only when all four items are answered."))
+    if doubt := doubt_about(score, low, high):
+        st.warning(doubt)
     if score is None and is_unrated:
         return details
     return details | {

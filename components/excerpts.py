@@ -8,9 +8,10 @@ import streamlit as st
 from analytics.caseload import Caseload
 from components.navigation import link_to_session
 from components.sign_in import viewer, workspace
-from components.text import md, passage, session_name
+from components.text import md, session_name
 from data.i18n import t
 from workflows.excerpts import Excerpt, excerpts_at
+from workflows.presenting.passages import passage
 
 _PER_PAGE = 5
 
@@ -59,5 +60,6 @@ def page_of(count: int, size: int, key: str) -> slice:
             pages,
             key=f"{key}_{count}",
             width=220,
+            persist_state="session",
         )
     return slice((page - 1) * size, page * size)

@@ -1,23 +1,25 @@
-"""The selection that the analysis pages share. The address keeps it, by opaque ids only."""
+"""The filters that the analysis pages share. A selection is never widened unless the viewer asks."""
 
 import datetime as dt
 from collections import Counter
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import replace
-from typing import Any
 
 import pandas as pd
 import streamlit as st
 
 from analytics.caseload import Caseload
 from analytics.scales import Scale, on_scale, scales_in
+from components import address
 from components.navigation import script
 from components.sign_in import viewer, workspace
-from components.text import session_name
+from components.text import md, session_name
 from data.errors import TooLittleData
 from data.i18n import t
 from workflows.selection import Selection, cautions
+
+_MOST_SESSIONS_OFFERED = 500
+_MOST_NAMES_SPELLED_OUT = 8
 
 
 def listing_or_next_step() -> pd.DataFrame:
@@ -46,78 +48,162 @@ def session_to_open() -> str:
 
 def reset_filters(*keys: str, invented: bool = False) -> None:
     """To these sessions, or to all."""
-    cleared: dict[str, object] = {
-        name: [] for name in ("counselor", "client", "language", "tag")
-    } | {"since": None, "until": None}
-    for name, value in (
-        cleared | {"reviewed": False, "invented": invented, "session": list(keys)}
-    ).items():
-        st.session_state[f"filter_{name}"] = value
+    cleared: dict[str, list[str]] = {name: [] for name in address.PARAMETERS}
+    address.selection().update(cleared, session=list(keys), invented=["1"] * invented)
+
+
+def leave_invented() -> None:
+    """For when real sessions come in, or the invented ones go."""
+    if address.selection()["invented"]:
+        reset_filters()
 
 
 def selected_caseload() -> Caseload:
-    listing, own = listing_or_next_step(), workspace()
-    has_both, invented = listing.invented.nunique() > 1, bool(listing.invented.all())
+    listing, filters = listing_or_next_step(), _Filters()
     columns = st.columns([3, 3, 3, 2], vertical_alignment="bottom")
     with columns[3].popover(t("More filters"), width="stretch"):
-        invented = (
-            _switch("invented", t("Show the invented sessions instead")) if has_both else invented
-        )
+        invented = bool(listing.invented.all())
+        if listing.invented.nunique() > 1 or (address.selection()["invented"] and not invented):
+            invented = filters.switch(
+                "invented", t("Show the invented sessions instead"), t("Invented sessions")
+            )
         listing = listing[listing.invented == invented]
-
-        def pick(name: str, title: str, values: Iterable[str]) -> tuple[str, ...]:
-            options = {own.opaque_id(value): value for value in sorted(set(values))}
-            return tuple(options[chosen] for chosen in _several(name, title, options))
-
         selection = Selection(
-            since=_day("since", t("From")),
-            until=_day("until", t("Until")),
-            languages=pick("language", t("Language"), listing.language.dropna()),
-            tags=pick("tag", t("Tag"), (tag for tags in listing.tags for tag in tags)),
-            reviewed_only=_switch("reviewed", t("Only labels that a person has checked")),
+            since=filters.day("since", t("From")),
+            until=filters.day("until", t("Until")),
+            languages=filters.names("language", t("Language"), listing.language),
+            tags=filters.names("tag", t("Tag"), listing.tags.explode()),
+            reviewed_only=filters.switch(
+                "reviewed", t("Only labels that a person has checked"), t("checked labels only")
+            ),
             invented=invented,
         )
     with columns[0]:
         selection = replace(
-            selection, counselors=pick("counselor", t("Counselor"), listing.counselor.dropna())
+            selection, counselors=filters.names("counselor", t("Counselor"), listing.counselor)
         )
     with columns[1]:
+        offered = listing.person[selection.matches(listing)]
         selection = replace(
-            selection,
-            clients=pick(
-                "client", t("Client"), listing.client[selection.matches(listing)].dropna()
-            ),
+            selection, people=filters.names("client", t("Client"), listing.person, offered)
         )
     with columns[2]:
-        names = session_names(listing[selection.matches(listing)], keep=_asked("session"))
-        selection = replace(selection, keys=tuple(_several("session", t("Session"), names)))
+        asked = address.selection()["session"]
+        fitting = listing[selection.matches(listing) | listing.key.isin(asked)]
+        selection = replace(
+            selection,
+            keys=filters.several("session", t("Session"), session_names(fitting, keep=asked)),
+        )
     caseload = selection.caseload(listing)
+    counts = t(
+        "Sessions: {count:,} of {total:,}. Clients: {clients:,}.",
+        count=len(caseload),
+        total=len(listing),
+        clients=caseload.client_count,
+    )
+    with st.container(horizontal=True, vertical_alignment="center", key="selection"):
+        spelled_out = md(" · ".join(filters.spelled_out)) or t("No filter is set.")
+        st.caption(f"{counts} {spelled_out}", width="content")
+        if filters.spelled_out:
+            st.button(t("Clear the filters"), type="tertiary", on_click=reset_filters)
+    if filters.has_unknown:
+        raise TooLittleData(
+            "A filter names something that is not here: it may be deleted, renamed or not yours to see. Remove it to go on."
+        )
     if not len(caseload) or caseload.acts.empty:
         raise TooLittleData("Nothing fits these filters. Remove one of them.")
-    own.record("viewed", ["analyses"])
-    narrowed = [t("checked labels only")] * selection.reviewed_only + [
-        t("more filters are set")
-    ] * bool(selection.since or selection.until or selection.tags or selection.languages)
-    st.caption(
-        " · ".join(
-            [
-                t(
-                    "Sessions: {count:,} of {total:,}. Clients: {clients:,}.",
-                    count=len(caseload),
-                    total=len(listing),
-                    clients=caseload.client_count,
-                ),
-                *narrowed,
-            ]
-        )
-    )
+    workspace().record("viewed", ["analyses"])
     for caution in cautions(caseload):
         st.warning(caution)
     return caseload
 
 
+class _Filters:
+    """Widgets that show the shared selection, and write to it only when the viewer changes them."""
+
+    def __init__(self) -> None:
+        self._workspace, self._chosen = workspace(), address.selection()
+        self.spelled_out: list[str] = []
+        self.has_unknown = False
+
+    def names(
+        self,
+        name: str,
+        title: str,
+        values: "pd.Series[str]",
+        offered: "pd.Series[str] | None" = None,
+    ) -> tuple[str, ...]:
+        """What is chosen stays among the options, even if the other filters rule it out."""
+        known = {
+            self._workspace.opaque_id(value): value for value in sorted(values.dropna().unique())
+        }
+        fitting = set(values if offered is None else offered)
+        options = {
+            id_: value
+            for id_, value in known.items()
+            if value in fitting or id_ in self._chosen[name]
+        }
+        return tuple(known.get(id_, id_) for id_ in self.several(name, title, options))
+
+    def several(self, name: str, title: str, options: dict[str, str]) -> tuple[str, ...]:
+        chosen, key = list(dict.fromkeys(self._chosen[name])), f"filter_{name}"
+        unknown = [id_ for id_ in chosen if id_ not in options]
+        options = options | {
+            id_: t("unknown {number}", number=n) for n, id_ in enumerate(unknown, 1)
+        }
+        self.has_unknown |= bool(unknown)
+        st.session_state[key] = chosen
+        st.multiselect(
+            title,
+            options,
+            format_func=lambda id_: options.get(id_, id_),
+            key=key,
+            placeholder=t("All"),
+            on_change=lambda: self._chosen.update({name: st.session_state[key]}),
+        )
+        if chosen:
+            more = len(chosen) - _MOST_NAMES_SPELLED_OUT
+            shown = [options[id_] for id_ in chosen[:_MOST_NAMES_SPELLED_OUT]] + [f"+{more}"] * (
+                more > 0
+            )
+            self.spelled_out.append(f"{title}: {', '.join(shown)}")
+        return tuple(chosen)
+
+    def switch(self, name: str, title: str, spelled_out: str) -> bool:
+        st.session_state[key := f"filter_{name}"] = is_on = bool(self._chosen[name])
+        st.toggle(
+            title,
+            key=key,
+            on_change=lambda: self._chosen.update({name: ["1"] * st.session_state[key]}),
+        )
+        self.spelled_out += [spelled_out] * is_on
+        return is_on
+
+    def day(self, name: str, title: str) -> dt.date | None:
+        key, day = f"filter_{name}", None
+        for text in self._chosen[name][:1]:
+            try:
+                day = dt.date.fromisoformat(text)
+            except ValueError:
+                self.has_unknown = True
+            self.spelled_out.append(f"{title}: {day or '?'}")
+        st.session_state[key] = day
+        st.date_input(
+            title,
+            None,
+            dt.date.min,
+            dt.date.max,
+            key=key,
+            format="YYYY-MM-DD",
+            on_change=lambda: self._chosen.update(
+                {name: [str(x) for x in [st.session_state[key]] if x]}
+            ),
+        )
+        return day
+
+
 def session_names(
-    sessions: pd.DataFrame, keep: Iterable[str | None] = (), most: int = 500
+    sessions: pd.DataFrame, keep: Iterable[str | None] = (), most: int = _MOST_SESSIONS_OFFERED
 ) -> dict[str, str]:
     """By key, the newest first and no two alike. Older ones are found by narrowing the filters."""
     sessions = sessions.iloc[::-1]
@@ -128,6 +214,14 @@ def session_names(
     }
     uses = Counter(names.values())
     return {key: name if uses[name] == 1 else f"{name} ({key[:6]})" for key, name in names.items()}
+
+
+def cut_short(shown: int, count: int) -> str:
+    return t(
+        "This list holds {shown:,} of {count:,}. Narrow the filters to reach the rest.",
+        shown=shown,
+        count=count,
+    )
 
 
 def one_session(caseload: Caseload) -> Caseload:
@@ -142,7 +236,11 @@ def one_session(caseload: Caseload) -> Caseload:
             list(names).index(last) if last in names else 0,
             format_func=names.__getitem__,
             width=520,
+            key=f"one_session_{last}",
+            persist_state="session",
         )
+    if len(names) < len(caseload):
+        st.caption(cut_short(len(names), len(caseload)))
     return caseload.where(caseload.sessions.key == key)
 
 
@@ -155,60 +253,15 @@ def rated_on_one_scale(caseload: Caseload) -> tuple[Caseload, Scale | None]:
                 "These sessions are rated on different scales, which cannot be pooled. Only those on the chosen scale are used."
             )
         )
-        scale = st.selectbox(t("Rating scale"), scales, width=300)
+        names = {x: str(x) for x in scales}
+        scale = st.selectbox(
+            t("Rating scale"),
+            names,
+            format_func=names.__getitem__,
+            width=300,
+            key="scale",
+            persist_state="session",
+        )
     if scale and scale.lower_is_better:
         st.caption(t("On this scale lower is better, so a negative figure is the favourable one."))
     return on_scale(caseload, scale), scale
-
-
-def _asked(name: str) -> list[str]:
-    return list(st.session_state.get(f"filter_{name}", st.query_params.get_all(name)))
-
-
-def _publish(name: str, values: list[str]) -> None:
-    if st.query_params.get_all(name) != values:
-        st.query_params.pop(name, None)
-        if values:
-            st.query_params[name] = values
-
-
-def _several(name: str, title: str, options: dict[str, str]) -> list[str]:
-    key = f"filter_{name}"
-    valid = [value for value in _asked(name) if value in options]
-    if st.session_state.get(key) != valid:
-        st.session_state[key] = valid
-    chosen = st.multiselect(
-        title,
-        options,
-        format_func=lambda value: options.get(value, value),
-        key=key,
-        placeholder=t("All"),
-        persist_state="session",
-    )
-    _publish(name, chosen)
-    return chosen
-
-
-def _switch(name: str, title: str) -> bool:
-    st.session_state.setdefault(f"filter_{name}", name in st.query_params)
-    is_on = st.toggle(title, key=f"filter_{name}", persist_state="session")
-    _publish(name, ["1"] * is_on)
-    return is_on
-
-
-def _day(name: str, title: str) -> dt.date | None:
-    asked: Any = None
-    with suppress(ValueError):
-        asked = dt.date.fromisoformat(st.query_params.get(name, ""))
-    st.session_state.setdefault(f"filter_{name}", asked)
-    day = st.date_input(
-        title,
-        None,
-        dt.date.min,
-        dt.date.max,
-        key=f"filter_{name}",
-        format="YYYY-MM-DD",
-        persist_state="session",
-    )
-    _publish(name, [str(day)] if day else [])
-    return day

@@ -1,5 +1,7 @@
 """Before anything is stored: how each file was read, and who is who."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -9,14 +11,24 @@ import streamlit as st
 from components.details import details_fields
 from components.text import md
 from data.errors import InputError
-from data.i18n import t
+from data.i18n import interface_language, plural, t
 from data.readers.assembly import assemble, notes_on, propose_roles
-from data.readers.draft import AmbiguousDate, DateOrder, Draft, Options, Problem, UnknownColumns
+from data.readers.decoding import OFFERED_ENCODINGS
+from data.readers.draft import (
+    AmbiguousDate,
+    DateOrder,
+    Draft,
+    Options,
+    Problem,
+    UnknownColumns,
+    UnknownEncoding,
+)
 from data.readers.files import read_file
 from data.taxonomy import CLIENT, COUNSELOR, ROLES, Role, name_of
 from data.transcript import Session
 from workflows.correcting import with_details
 
+FOLDER_IS_CLIENT = "folder_is_client"
 _PREVIEW_ROWS = 2000
 
 
@@ -28,11 +40,13 @@ class Arrival:
     draft: Draft
     roles: dict[str, Role | None]
     is_guess: bool
+    # Only those that the user has changed.
     details: dict[str, Any] = field(default_factory=dict)
     # The draft again, with speakers that the user assigned line by line.
     assigned: Draft | None = None
-    # The identifiers that the user reviewed. None leaves them to be found at import.
     findings: dict[str, str] | None = None
+    # The id of its upload.
+    file: str = ""
 
     @property
     def name(self) -> str:
@@ -61,15 +75,34 @@ def read_arrivals(files: dict[str, tuple[str, bytes]]) -> tuple[list[Arrival], l
         options = _answers(key)
         if key not in cache or cache[key][0] != options:
             found = list(read_file(name, content, options))
-            drafts = [(item, propose_roles(item)) for item in found if isinstance(item, Draft)]
-            prefix = f"{key}_{abs(hash(repr(options)))}"
+            before = cache[key][1] if key in cache else []
+            drafts = [item for item in found if isinstance(item, Draft)]
             arrivals = [
-                Arrival(f"{prefix}_{n}", draft, cast.roles, cast.is_guess)
-                for n, (draft, cast) in enumerate(drafts)
+                _arrival(key, n, draft, before if len(before) == len(drafts) else [])
+                for n, draft in enumerate(drafts)
             ]
             cache[key] = (options, arrivals, [item for item in found if isinstance(item, Problem)])
         _ask_where_in_doubt(key, name, *cache[key])
     return [a for key in files for a in cache[key][1]], [p for key in files for p in cache[key][2]]
+
+
+def _arrival(file: str, number: int, draft: Draft, before: list[Arrival]) -> Arrival:
+    """When a file is read again, what the user has said stands as far as it still applies."""
+    cast = propose_roles(draft)
+    arrival = Arrival(
+        f"{file}_{number}_{abs(hash(tuple(draft.speakers)))}",
+        draft,
+        cast.roles,
+        cast.is_guess,
+        file=file,
+    )
+    for old in before[number : number + 1]:
+        arrival.details = old.details
+        if old.draft.speakers == draft.speakers:
+            arrival.roles = old.roles
+        if old.assigned and len(old.assigned.utterances) == len(draft.utterances):
+            arrival.assigned = _with_speakers(draft, [u.speaker for u in old.assigned.utterances])
+    return arrival
 
 
 def _answers(key: str) -> Options:
@@ -77,6 +110,8 @@ def _answers(key: str) -> Options:
     return Options(
         st.session_state.get(f"{key}_order"),
         {k: v for k, v in columns.items() if v} if all(columns.values()) else {},
+        st.session_state.get(f"{key}_encoding"),
+        bool(st.session_state.get(FOLDER_IS_CLIENT)),
     )
 
 
@@ -89,6 +124,10 @@ def _ask_where_in_doubt(
         or any(a.draft.date_in_doubt for a in arrivals)
     ):
         date_order_question(t("How are dates written in {name}?", name=name), f"{key}_order")
+    if not arrivals and (
+        options.encoding or any(isinstance(p.error, UnknownEncoding) for p in problems)
+    ):
+        encoding_question(t("Which encoding is {name} in?", name=name), f"{key}_encoding")
     unknown = (p.error.headings for p in problems if isinstance(p.error, UnknownColumns))
     if headings := st.session_state.get(f"{key}_headings") or next(unknown, ()):
         st.session_state[f"{key}_headings"] = headings
@@ -105,7 +144,26 @@ def _ask_where_in_doubt(
 def date_order_question(question: str, key: str) -> DateOrder | None:
     orders: dict[DateOrder, str] = {"dmy": t("Day first"), "mdy": t("Month first")}
     return st.radio(
-        md(question), orders, None, format_func=orders.__getitem__, key=key, horizontal=True
+        md(question),
+        orders,
+        None,
+        format_func=orders.__getitem__,
+        key=key,
+        horizontal=True,
+        persist_state="page",
+    )
+
+
+def encoding_question(question: str, key: str, guess: str | None = None) -> str | None:
+    placeholder = t("Guessed: {name}", name=guess) if guess else t("Choose")
+    return st.selectbox(
+        md(question),
+        OFFERED_ENCODINGS,
+        None,
+        key=key,
+        placeholder=placeholder,
+        width=320,
+        persist_state="page",
     )
 
 
@@ -113,10 +171,11 @@ def show_arrival(arrival: Arrival) -> None:
     draft = arrival.draft
     st.markdown(
         md(
-            t(
+            plural(
+                "{name}: {count:,} turn, read as {layout}.",
                 "{name}: {count:,} turns, read as {layout}.",
+                len(draft.utterances),
                 name=arrival.name,
-                count=len(draft.utterances),
                 layout=t(draft.layout),
             )
         )
@@ -140,6 +199,13 @@ def show_arrival(arrival: Arrival) -> None:
             hide_index=True,
             height=210,
         )
+        if len(draft.utterances) > _PREVIEW_ROWS:
+            st.caption(
+                t("The preview shows the first {count:,}. All are stored.", count=_PREVIEW_ROWS)
+            )
+    if draft.encoding:
+        with st.expander(t("Do the characters look wrong?")):
+            encoding_question(t("Encoding"), f"{arrival.file}_encoding", draft.encoding)
     if draft.set_aside:
         with st.expander(t("Lines set aside: {count:,}", count=len(draft.set_aside))):
             aside = [(x.line, x.text[:2000], t(x.reason)) for x in draft.set_aside]
@@ -148,36 +214,40 @@ def show_arrival(arrival: Arrival) -> None:
             )
     with st.expander(t("Counselor, client, date and rating (optional)")):
         try:
-            # The fields' keys hold their values; this only fills them when they first appear.
-            arrival.details = details_fields(
-                replace(arrival.as_read(), **arrival.details), arrival.key
-            )
+            read = arrival.as_read()
+            # The fields' keys hold their values, so a detail that is read otherwise needs new ones.
+            key = f"{arrival.key}_{abs(hash((read.date, read.client, read.title)))}"
+            typed = details_fields(replace(read, **arrival.details), key)
+            arrival.details = {name: x for name, x in typed.items() if x != getattr(read, name)}
         except InputError:
             st.caption(t("Settle the speakers first."))
 
 
 def _cast(arrival: Arrival) -> None:
     def swap() -> None:
-        for number, role in enumerate(arrival.roles.values()):
-            st.session_state[f"{arrival.key}_role_{number}"] = {
-                COUNSELOR: CLIENT,
-                CLIENT: COUNSELOR,
-            }.get(role or "", "out")
+        for speaker, role in arrival.roles.items():
+            arrival.roles[speaker] = role and (CLIENT if role == COUNSELOR else COUNSELOR)
+
+    def take(speaker: str, key: str) -> None:
+        arrival.roles[speaker] = next(
+            (role for role in ROLES if role == st.session_state[key]), None
+        )
 
     if arrival.is_guess:
         st.info(t("Who is the counselor was guessed from what each speaker says. Please check it."))
     choices = {COUNSELOR: name_of(COUNSELOR), CLIENT: name_of(CLIENT), "out": t("Left out")}
     with st.container(horizontal=True, vertical_alignment="bottom"):
         for number, (speaker, role) in enumerate(list(arrival.roles.items())[:40]):
-            st.session_state.setdefault(f"{arrival.key}_role_{number}", role or "out")
-            chosen = st.selectbox(
+            st.session_state[key := f"{arrival.key}_role_{number}"] = role or "out"
+            st.selectbox(
                 md(speaker),
                 choices,
                 format_func=choices.__getitem__,
-                key=f"{arrival.key}_role_{number}",
+                key=key,
                 width=190,
+                on_change=take,
+                args=(speaker, key),
             )
-            arrival.roles[speaker] = next((role for role in ROLES if role == chosen), None)
         st.button(t("Swap the roles"), on_click=swap)
 
 
@@ -189,27 +259,55 @@ def _assign_speakers(arrival: Arrival) -> None:
         COUNSELOR: t("Take turns, counselor first"),
         CLIENT: t("Take turns, client first"),
     }
-    first = st.radio(
+    fill_key, rounds = f"{arrival.key}_first", st.session_state.setdefault("fills", Counter())
+
+    def fill() -> None:
+        first = st.session_state[fill_key]
+        speakers = [ROLES[(n + (first == CLIENT)) % 2] for n in range(len(said))] if first else []
+        arrival.assigned = _with_speakers(arrival.draft, speakers)
+        rounds[arrival.key] += 1
+
+    st.radio(
         t("Fill in"),
         starts,
         format_func=starts.__getitem__,
         horizontal=True,
-        key=f"{arrival.key}_first",
+        key=fill_key,
+        on_change=fill,
+        persist_state="page",
     )
     roles = {name_of(role): role for role in ROLES}
-    filled = [list(roles)[(n + (first == CLIENT)) % 2] if first else None for n in range(len(said))]
+    key = f"{arrival.key}_lines_{rounds[arrival.key]}_{interface_language()}"
+    # An editor holds only its changes, and forgets them when it is not shown. It then starts anew.
+    if key not in st.session_state:
+        given = arrival.assigned.utterances if arrival.assigned else []
+        st.session_state[f"{key}_start"] = [u.speaker and name_of(u.speaker) for u in given] or [
+            None
+        ] * len(said)
     edited = st.data_editor(
-        pd.DataFrame({"role": pd.Series(filled, dtype="str"), "words": [u.text for u in said]}),
+        pd.DataFrame(
+            {
+                "role": pd.Series(st.session_state[f"{key}_start"], dtype="str"),
+                "words": [u.text for u in said],
+            }
+        ),
         column_config={
             "role": st.column_config.SelectboxColumn(t("Speaker"), options=list(roles)),
             "words": t("Words"),
         },
         disabled=["words"],
         hide_index=True,
-        key=f"{arrival.key}_lines_{first}",
+        key=key,
     )
-    speakers = [roles.get(name) for name in edited.role.ffill()]
-    assigned = [replace(u, speaker=speaker) for u, speaker in zip(said, speakers, strict=True)]
-    arrival.assigned = (
-        replace(arrival.draft, utterances=assigned, session=None) if any(speakers) else None
+    arrival.assigned = _with_speakers(
+        arrival.draft, [roles.get(name) for name in edited.role.ffill()]
     )
+
+
+def _with_speakers(draft: Draft, speakers: Sequence[str | None]) -> Draft | None:
+    if not any(speakers):
+        return None
+    assigned = [
+        replace(u, speaker=speaker) for u, speaker in zip(draft.utterances, speakers, strict=True)
+    ]
+    return replace(draft, utterances=assigned, session=None)

@@ -5,32 +5,32 @@ from typing import Any, Literal
 
 import streamlit as st
 
-from data.i18n import later, t
+from data.i18n import t, translatable
 from workflows.access import Right, Viewer
 
 _PAGES = Path(__file__).parent.parent / "pages"
 # The right only decides what the menu lists. The workspace is what refuses.
 MENU: dict[str, list[tuple[str, str, Right | None]]] = {
-    later("Review"): [
-        ("add", later("Add transcripts"), "read"),
-        ("sessions", later("Sessions"), "read"),
-        ("session", later("Current session"), "read"),
-        ("search", later("Search"), "read"),
-        ("patterns", later("Counselor's patterns"), "analyse"),
-        ("coding", later("Second coder"), "read"),
+    translatable("Review"): [
+        ("add", translatable("Add transcripts"), "read"),
+        ("sessions", translatable("Sessions"), "read"),
+        ("session", translatable("Current session"), "read"),
+        ("search", translatable("Search"), "read"),
+        ("patterns", translatable("Counselor's patterns"), "analyse"),
+        ("coding", translatable("Second coder"), "read"),
     ],
-    later("Analyse"): [
-        ("heatmap", later("Strategy → behavior"), "analyse"),
-        ("trajectories", later("Stage trajectories"), "analyse"),
-        ("importance", later("Behavior importance"), "analyse"),
-        ("drift", later("Score drift"), "analyse"),
-        ("compare", later("Compare groups"), "analyse"),
-        ("corpus", later("Corpus and export"), "analyse"),
+    translatable("Analyse"): [
+        ("heatmap", translatable("Strategy → behavior"), "analyse"),
+        ("trajectories", translatable("Stage trajectories"), "analyse"),
+        ("importance", translatable("Behavior importance"), "analyse"),
+        ("drift", translatable("Score drift"), "analyse"),
+        ("compare", translatable("Compare groups"), "analyse"),
+        ("corpus", translatable("Corpus and export"), "analyse"),
     ],
-    later("Reference"): [
-        ("codebook", later("Codebook"), None),
-        ("model", later("Model"), None),
-        ("administration", later("Administration"), "manage"),
+    translatable("Reference"): [
+        ("codebook", translatable("Codebook"), None),
+        ("model", translatable("Model"), None),
+        ("administration", translatable("Administration"), "manage"),
     ],
 }
 THE_FOUR_VIEWS = [(name, title) for name, title, _ in MENU["Analyse"][:4]]

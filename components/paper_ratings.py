@@ -10,11 +10,11 @@ from analytics.scales import PAPER, Scale
 from components.charts import ask, show_chart, show_method, show_table
 from components.excerpts import show_session_link
 from components.figures.ratings import scatter
-from components.palette import REFERENCE
 from components.text import md
 from data.errors import TooLittleData
 from data.i18n import t
 from data.taxonomy import LABELS, name_of
+from workflows.presenting.palette import REFERENCE
 
 
 def show_correlation(scored: Caseload, rated: pd.DataFrame) -> None:

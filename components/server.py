@@ -22,7 +22,11 @@ from data.errors import InputError, UserError
 from data.readers.draft import MAX_FILE_BYTES
 from data.store.opening import open_store
 from workflows.administration import apply_retention
+from workflows.jobs import this_machine
+from workflows.sign_in_settings import require_never_shared
+from workflows.worker import Worker
 
+NO_WORKER = "COUNSELSCOPE_NO_WORKER"
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'self'; img-src 'self' data: blob:; font-src 'self' data:; style-src 'self' 'unsafe-inline'; "
@@ -48,7 +52,10 @@ def is_loopback(host: str | None) -> bool:
 
 
 def check_address(address: str | None) -> None:
-    if not is_loopback(address) and not sign_in.is_configured():
+    if sign_in.load_settings():
+        return
+    require_never_shared(open_store().clinic)
+    if not is_loopback(address):
         raise InputError(
             "Without sign-in, CounselScope listens on this machine only. "
             "Use the address 127.0.0.1, or set up sign-in as docs/deploying.md describes."
@@ -86,14 +93,18 @@ def _may_pass(request: HTTPConnection) -> bool:
 async def lifespan(_app: object) -> AsyncIterator[None]:
     try:
         check_address(st.get_option("server.address"))
-    except InputError as error:
+    except UserError as error:
         print(error, file=sys.stderr, flush=True)
         os._exit(2)  # An exception here would be logged without its message.
     if st.get_option("browser.gatherUsageStats"):
         st.config.set_option("browser.gatherUsageStats", False)
     warm_the_server()
     expiry = asyncio.create_task(_expire_sessions())
+    # With no worker for the shared queue, downloads are still this machine's own to do.
+    worker = Worker(open_store(), [this_machine()] if os.environ.get(NO_WORKER) else ())
+    worker.start()
     yield
+    worker.stop()
     expiry.cancel()
 
 

@@ -1,65 +1,92 @@
-"""Dialogs for stored sessions: details, deletion, export and a sheet of ratings."""
+"""Dialogs for stored sessions: details, deletion and export."""
 
 import secrets
+from contextlib import suppress
 
-import pandas as pd
 import streamlit as st
 
-from components.charts import show_table
 from components.details import details_fields
 from components.downloads import save_file
-from components.filters import session_names
-from components.identifiers import review_identifiers
-from components.intake import date_order_question
-from components.messages import explained, progress_bar, say_next
+from components.filters import leave_invented, session_names
+from components.identifiers import IdentifierReview, can_find_names
+from components.messages import confirm, explained, progress_bar, say_next, show_errors
 from components.sign_in import workspace
 from components.text import md, session_name
 from data import native
-from data.i18n import t
-from data.readers.draft import Options
-from data.readers.rating_sheets import read_rating_sheet
+from data.errors import DamagedSession, InputError
+from data.i18n import plural, t
+from data.released import forward_moved_names
 from data.transcript import Session
-from workflows import correcting
-from workflows.browsing import exported, keys_of_client
-from workflows.rating_sheets import join_sheet
+from workflows import bundled, correcting
+from workflows.browsing import exported
+from workflows.deidentifying import Findings, identifiers_in, reviewed
+from workflows.deleting import client_record, delete_client
 
 
-def edit_dialog(key: str, seen: Session) -> None:
+def open_details(key: str, seen: Session) -> None:
+    st.dialog(t("Details"), width="medium")(edit_dialog)(key, seen, secrets.token_hex(4))
+
+
+def edit_dialog(key: str, seen: Session, visit: str = "") -> None:
+    """Each `visit` has fields of its own, so that what was typed and cancelled is gone."""
     with explained():
-        details = details_fields(seen, f"details_{key}")
+        details = details_fields(seen, f"details_{key}_{visit}")
         if st.button(t("Save"), type="primary"):
             correcting.edit_details(workspace(), key, seen, details)
             st.rerun()
 
 
 def delete_dialog(key: str) -> None:
+    """From the listing alone, so that a damaged session can be deleted too."""
     with explained():
-        session, keys = workspace().session(key), [key]
-        st.markdown(md(session_name(session)))
-        theirs = (
-            keys_of_client(workspace(), session.client, invented=session.invented)
-            if session.client
-            else []
+        own, record = workspace(), None
+        for row in own.caseload([key]).sessions.itertuples():
+            st.markdown(md(session_name(row)))
+            if row.client and not row.is_bundled:
+                with suppress(InputError):
+                    record = client_record(own, row.client, row.counselor, invented=row.invented)
+        count = len(record.keys) + record.waiting if record else 1
+        is_whole = count > 1 and st.checkbox(
+            t("Delete all {count} sessions of this client", count=count)
         )
-        if len(theirs) > 1 and st.checkbox(
-            t("Delete all {count} sessions of this client", count=len(theirs))
-        ):
-            keys = theirs
-        st.caption(
-            t("The words, labels and notes go for good. Backups and exports are not touched.")
+        count = count if is_whole else 1
+        st.warning(
+            plural(
+                "{count:,} session goes for good, with its words, labels and notes. Backups and exports are not touched.",
+                "{count:,} sessions go for good, with their words, labels and notes. Backups and exports are not touched.",
+                count,
+            )
         )
-        if st.button(t("Delete for good"), type="primary"):
-            workspace().delete(keys)
+        # Under its count, so that a click on an older count deletes nothing.
+        if st.button(t("Delete for good"), type="primary", key=f"delete_{count}_sessions"):
+            if record and count == len(record.keys) + record.waiting:
+                delete_client(own, record)
+            else:
+                own.delete([key])
             st.session_state.pop("desk", None)
             say_next(t("Deleted."))
             st.rerun()
 
 
+def remove_invented_button() -> None:
+    def remove() -> None:
+        workspace().delete(keys)
+        leave_invented()
+
+    if (keys := bundled.removable(workspace())) and st.button(t("Remove the invented sessions")):
+        consequence = plural(
+            "{count:,} invented session goes for good, with any notes and corrections on it.",
+            "{count:,} invented sessions go for good, with any notes and corrections on them.",
+            len(keys),
+        )
+        confirm(t("Remove the invented sessions"), consequence, t("Delete for good"), remove)
+
+
 def open_export(keys: list[str]) -> None:
-    st.dialog(t("Export"), width="medium")(_export)(keys, secrets.token_hex(4), {})
+    st.dialog(t("Export"), width="medium")(_export)(keys, secrets.token_hex(4), IdentifierReview())
 
 
-def _export(keys: list[str], visit: str, reviewed: dict[str, dict[str, str]]) -> None:
+def _export(keys: list[str], visit: str, review: IdentifierReview) -> None:
     """Identifiers are looked for anew on each visit, since a new note may hold one."""
     with explained():
         st.caption(
@@ -67,7 +94,7 @@ def _export(keys: list[str], visit: str, reviewed: dict[str, dict[str, str]]) ->
                 "In the native format, with labels, corrections and notes. Adding the file again brings them all back."
             )
         )
-        is_deidentified, findings = st.toggle(t("De-identify")), None
+        is_deidentified = st.toggle(t("De-identify"))
         if is_deidentified:
             names = session_names(workspace().caseload(keys).sessions)
             key = (
@@ -75,35 +102,29 @@ def _export(keys: list[str], visit: str, reviewed: dict[str, dict[str, str]]) ->
                 if len(keys) > 1
                 else keys[0]
             )
-            findings = reviewed
-            findings[key] = review_identifiers(workspace().session(key), f"export_{visit}_{key}")
+            session = workspace().session(key)
+            if not can_find_names([session]):
+                return
+            review.show(session, f"export_{visit}_{key}")
         if st.button(t("Download"), type="primary"):
-            lines = []
+
+            def findings(key: str, session: Session) -> Findings:
+                found = identifiers_in(session, tagged=review.tagged(session))
+                return reviewed(found, review.added, review.kept[f"export_{visit}_{key}"])
+
+            lines: list[str] = []
+            damaged: list[DamagedSession] = []
             with progress_bar() as progress:
-                for session in exported(workspace(), keys, findings):
+                for session in exported(
+                    workspace(),
+                    keys,
+                    find=findings if is_deidentified else None,
+                    on_damage=damaged.append,
+                ):
                     lines.append(native.to_line(session) + "\n")
                     progress(t("Export"), len(lines) / len(keys))
+            show_errors([f"{t('Left out:')} {error}" for error in damaged])
             save_file("sessions.jsonl", "".join(lines).encode())
 
 
-def rating_sheet_panel() -> None:
-    with explained():
-        sheet = st.file_uploader(
-            t(
-                "CSV or Excel, one session a row: a Score, and either a Session ID (or title) or both Client and Date. Min and Max columns state the scale."
-            )
-        )
-        order = date_order_question(t("If a date could be read either way"), "sheet_order")
-        if sheet:
-            rows = read_rating_sheet(sheet.getvalue(), Options(order))
-            if st.button(t("Join {count:,} rows to the sessions", count=len(rows)), type="primary"):
-                joined = join_sheet(workspace(), rows)
-                st.success(t("Sessions updated: {count:,}.", count=joined.updated))
-                if joined.unmatched:
-                    show_table(
-                        pd.DataFrame(
-                            joined.unmatched.items(), columns=[t("Unmatched row"), t("Why")]
-                        )
-                    )
-        if st.button(t("Close")):
-            st.rerun()
+forward_moved_names(__name__)

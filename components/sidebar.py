@@ -1,36 +1,24 @@
 """Below the menu: the interface's language, who is viewing, and where the model runs."""
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from components import sign_in
+from components import browser, sign_in
+from components.address import publish
 from components.text import asset, md
 from components.warming import warm_the_browser
-from data import i18n
 from data.errors import ModelError
 from data.i18n import LANGUAGES, t
 from workflows.access import STAFF_ROLES, Viewer
 from workflows.labelling import active_labeler
+from workflows.presenting.passages import STYLE
 from workflows.workspace import local_user
-
-
-def _language() -> str:
-    return (
-        str(st.session_state.get("language", "en"))
-        if get_script_run_ctx(suppress_warning=True)
-        else "en"
-    )
 
 
 def follow_language() -> None:
     """The choice stands in the address, so that it survives a refresh."""
-    i18n.follow(_language)
-    asked = st.query_params.get("lang")
-    if st.session_state.setdefault("language", asked if asked in LANGUAGES else "en") == "en":
-        st.query_params.pop("lang", None)
-    elif asked != _language():
-        st.query_params["lang"] = _language()
-    st.html(f"<style>{asset('page.css')}{asset('passages.css')}</style>")
+    chosen = browser.language()
+    publish("lang", [] if chosen == "en" else [chosen])
+    st.html(f"<style>{asset('page.css')}{STYLE}</style>")
 
 
 def show(viewer: Viewer | None) -> None:
@@ -53,10 +41,11 @@ def show(viewer: Viewer | None) -> None:
         else:
             st.text_input(
                 t("Your name"),
-                key=sign_in.OWN_NAME,
+                key=browser.OWN_NAME,
                 placeholder=local_user(),
                 help=t("It signs your corrections, codings and notes."),
             )
+        browser.adjust_the_browser(None if sign_in.is_configured() else browser.own_name())
         warm_the_browser()
 
 

@@ -11,7 +11,7 @@ from components.figures import matrices
 from components.figures.shares import dots
 from components.messages import explained
 from components.text import percent_range
-from data.i18n import t
+from data.i18n import plural, t
 from data.reference.paper import BEFORE_CHALLENGE
 from data.taxonomy import COUNSELOR, labels_of, name_of
 
@@ -19,17 +19,26 @@ from data.taxonomy import COUNSELOR, labels_of, name_of
 def challenge_summary(caseload: Caseload) -> str:
     counts = transitions.challenge_outcomes(caseload)
     if not counts["challenges"]:
-        return t("No challenge was found in {count:,} exchanges.", count=len(caseload.exchanges))
-    return t(
-        "After {deeper:,} of {challenges:,} challenges the client went deeper, and after {negative:,} they reacted negatively.",
+        return plural(
+            "No challenge was found in {count:,} exchange.",
+            "No challenge was found in {count:,} exchanges.",
+            len(caseload.exchanges),
+        )
+    return plural(
+        "After {deeper:,} of {count:,} challenge the client went deeper, and after {negative:,} they reacted negatively.",
+        "After {deeper:,} of {count:,} challenges the client went deeper, and after {negative:,} they reacted negatively.",
+        counts["challenges"],
         **counts,
     )
 
 
 def reply_summary(caseload: Caseload) -> str:
-    return t(
-        "After {challenged:,} of {ruptures:,} negative reactions the counselor's next move was a challenge.",
-        **transitions.challenge_outcomes(caseload),
+    counts = transitions.challenge_outcomes(caseload)
+    return plural(
+        "After {challenged:,} of {count:,} negative reaction the counselor's next move was a challenge.",
+        "After {challenged:,} of {count:,} negative reactions the counselor's next move was a challenge.",
+        counts["ruptures"],
+        **counts,
     )
 
 

@@ -5,14 +5,16 @@ import streamlit as st
 from analytics import measures, trends
 from analytics.caseload import Caseload
 from analytics.resampling import LEVEL
+from components import address
 from components.charts import ask, show_chart
 from components.excerpts import show_session_link
 from components.figures.ratings import control_chart
 from components.messages import explained
-from components.palette import OWN, colour_of
+from components.sign_in import workspace
 from components.text import md
 from data.errors import TooLittleData
 from data.i18n import t
+from workflows.presenting.palette import OWN, colour_of
 
 
 def one_counselor(caseload: Caseload) -> Caseload:
@@ -20,13 +22,30 @@ def one_counselor(caseload: Caseload) -> Caseload:
     if not names:
         st.caption(t("No session names its counselor, so they are taken to be one person's."))
         return caseload
-    chosen = st.selectbox(t("Which counselor"), names, width=300) if len(names) > 1 else names[0]
+    chosen = _which_counselor(names) if len(names) > 1 else names[0]
     own = caseload.where(caseload.sessions.counselor == chosen)
     shown = t("Counselor: {name}. Sessions: {count:,}.", name=chosen, count=len(own))
     if unnamed := caseload.sessions.counselor.isna().sum():
         shown += " " + t("Left out, because they name no counselor: {count:,}.", count=unnamed)
     st.caption(md(shown))
     return own
+
+
+def _which_counselor(names: list[str]) -> str:
+    own, selection = workspace(), address.selection()
+    options = {own.opaque_id(name): name for name in names}
+    st.session_state["whose"] = next(
+        (id_ for id_ in selection["whose"] if id_ in options), next(iter(options))
+    )
+    chosen = st.selectbox(
+        t("Which counselor"),
+        options,
+        format_func=options.__getitem__,
+        width=300,
+        key="whose",
+        on_change=lambda: selection.update(whose=[st.session_state["whose"]]),
+    )
+    return options[chosen]
 
 
 def show_course(caseload: Caseload, measure: str | None) -> None:
@@ -40,7 +59,7 @@ def show_course(caseload: Caseload, measure: str | None) -> None:
     with explained():
         found, unit = trends.trend(series), 100 if measure else 1
         size = t(
-            "{slope:+.2f} points a month (95% interval {low:+.2f} to {high:+.2f}; {sessions} sessions, {clients} clients).",
+            "{slope:+.2f} points a month (95% interval {low:+.2f} to {high:+.2f}; sessions: {sessions}, clients: {clients}).",
             slope=found.slope * unit, low=found.low * unit, high=found.high * unit, sessions=found.sessions, clients=found.clients,
         )  # fmt: skip
         st.markdown(
@@ -82,10 +101,12 @@ def show_strategy_drift(caseload: Caseload) -> None:
     ask(t("Is the mix of strategies changing?"))
     measure = st.segmented_control(
         t("Strategy"),
-        measures.STRATEGY_MIX,
+        names := {name: measures.measure_name(name) for name in measures.STRATEGY_MIX},
+        key="strategy_drift",
+        persist_state="session",
         default=measures.STRATEGY_MIX[0],
         required=True,
-        format_func=measures.measure_name,
+        format_func=names.__getitem__,
         label_visibility="collapsed",
     )
     with explained():

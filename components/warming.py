@@ -8,6 +8,7 @@ from pathlib import Path
 import streamlit as st
 
 from components.figures.base import figure
+from models.devices import limit_threads
 from workflows.labelling import warm_up
 
 # Once in a tab, and only after the page that the person asked for has been drawn.
@@ -22,6 +23,7 @@ def warm_the_server() -> None:
         import sklearn.linear_model  # noqa: F401
         import statsmodels.regression.mixed_linear_model  # noqa: F401
 
+        limit_threads()
         # Plotly loads its validators on first use.
         figure([{"type": kind} for kind in ("heatmap", "scatter", "bar")]).to_json()
         # The libraries stay for good, and going through them again would stall a click.

@@ -1,6 +1,9 @@
 """Tell English and Chinese from each other, and from languages with no measured accuracy."""
 
 import re
+from functools import cache
+
+from lingua import Language, LanguageDetector, LanguageDetectorBuilder
 
 from data.transcript import Session
 
@@ -11,11 +14,10 @@ OTHER = "other"
 _HAN = re.compile(f"[{HAN}]")
 _KANA = re.compile("[\u3041-\u30fa]")
 _WORD = re.compile(rf"[^\W\d_{HAN}]+")
-# Frequent in any English conversation, and not words of its neighbours.
-_ENGLISH = frozenset(
-    "the and you that it what how my your with this have not but about like just know feel "  # noqa: SIM905
-    "think are they she when would can don yes yeah hello thanks to of i be been very really".split()
-)
+# Enough of English's neighbours to draw off any text in Latin letters that is not English.
+_CANDIDATES = "English Spanish Dutch German French Italian Portuguese Swedish Danish Polish Czech Romanian Hungarian Turkish Vietnamese"
+# "Hello." and "umm idk" could be anything, so English has the benefit of the doubt.
+_LEAST_CHANCE_OF_ENGLISH, _FEWEST_LETTERS = 0.01, 12
 _SAMPLE = 50_000
 
 
@@ -31,9 +33,18 @@ def detect_language(text: str) -> str:
         return OTHER
     if han > len(words) / 4:
         return "zh"
-    if len(words) < 12 and all(word.isascii() for word in words):
+    said = " ".join(words[:400])
+    if said.isascii() and sum(map(len, words)) < _FEWEST_LETTERS:
         return "en"
-    return "en" if sum(word in _ENGLISH for word in words) > 0.14 * len(words) else OTHER
+    chance = _detector().compute_language_confidence(said, Language.ENGLISH)
+    return "en" if chance >= _LEAST_CHANCE_OF_ENGLISH else OTHER
+
+
+@cache
+def _detector() -> LanguageDetector:
+    """The larger models take 400 MB, and do little better at this one question."""
+    languages = map(Language.from_str, _CANDIDATES.split())
+    return LanguageDetectorBuilder.from_languages(*languages).with_low_accuracy_mode().build()
 
 
 def language_of(session: Session) -> str:

@@ -8,10 +8,13 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from data.annotations import Annotation, Annotations, Source
 from data.errors import InputError
+from data.implied_sources import implied_source
 from data.ratings import checked_rating
-from data.taxonomy import NO_RISK, RISKS, ROLES, STAGES, TOPICS, Role, find_label, labels_of
-from data.transcript import Mark, Note, Prediction, Review, Sentence, Session, Turn
+from data.scheme import SENTENCE_LAYERS, TURN_LAYERS, Layer, Value
+from data.taxonomy import ROLES, Role, find_label, labels_of
+from data.transcript import Annotated, Mark, Note, Prediction, Review, Sentence, Session, Turn
 
 FORMAT_VERSION = 1
 
@@ -20,8 +23,8 @@ Record = dict[str, Any]
 
 def to_line(session: Session) -> str:
     line = json.dumps(to_record(session), ensure_ascii=False)
-    # Valid inside JSON, but many readers of JSON Lines would cut the line there.
-    for separator in "\u2028\u2029\x85":
+    # Valid inside JSON, but many readers of JSON Lines would cut the line there, or drop them.
+    for separator in "\u2028\u2029\x85\ufeff":
         line = line.replace(separator, f"\\u{ord(separator):04x}")
     return line
 
@@ -31,10 +34,12 @@ def to_record(session: Session) -> Record:
     return _present(
         format_version=FORMAT_VERSION,
         id=session.id,
+        local_id=session.local_id,
         title=session.title,
         language=session.language,
         counselor=session.counselor,
         client=session.client,
+        client_is_shared=session.client_is_shared or None,
         date=session.date and session.date.isoformat(),
         score=_whole(session.score),
         score_min=_whole(session.score_min),
@@ -43,20 +48,27 @@ def to_record(session: Session) -> Record:
         tags=list(session.tags) or None,
         group=session.group,
         invented=session.invented or None,
+        deidentified=session.deidentified or None,
         model=model,
         notes=_plain(session.notes),
-        turns=[
-            _present(
-                role=turn.role,
-                speaker=turn.speaker,
-                time=turn.time,
-                text=turn.text,
-                stage=turn.stage,
-                marks=_plain(turn.marks),
-                sentences=[_sentence_record(s, model) for s in turn.sentences] or None,
-            )
-            for turn in session.turns
-        ],
+        turns=[_turn_record(turn, model) for turn in session.turns],
+    )
+
+
+def _turn_record(turn: Turn, model: str | None) -> Record:
+    return (
+        _present(
+            role=turn.role,
+            speaker=turn.speaker,
+            time=turn.time,
+            end_time=turn.end_time,
+            text=turn.text,
+        )
+        | _annotation_record(turn, TURN_LAYERS, turn.is_predicted, None)
+        | _present(
+            marks=_plain(turn.marks),
+            sentences=[_sentence_record(s, model) for s in turn.sentences] or None,
+        )
     )
 
 
@@ -72,17 +84,30 @@ def _sentence_record(sentence: Sentence, session_model: str | None) -> Record:
             record["model"] = guess.model
     if sentence.review:
         record |= _present(reviewer=sentence.review.by, reviewed_at=sentence.review.at)
-    if sentence.topics is not None:
-        record["topics"] = list(sentence.topics)
-    if sentence.risk is not None:
-        record["risk"] = None if sentence.risk == NO_RISK else sentence.risk
+    risk_source = sentence.risk_source
+    record |= _annotation_record(sentence, SENTENCE_LAYERS, bool(guess), risk_source)
     return record | _present(
-        risk_source=sentence.risk_source,
-        denied=sentence.denied,
+        risk_source=risk_source,
         earlier_reviews=_plain(sentence.earlier_reviews),
         codings=_plain(sentence.codings),
         marks=_plain(sentence.marks),
     )
+
+
+def _annotation_record(
+    unit: Annotated, layers: dict[str, Layer], is_predicted: bool, risk_source: str | None
+) -> Record:
+    """A source is written out only where the rest of the record does not imply it."""
+    record: Record = {}
+    sources = {}
+    for name, layer in layers.items():
+        if found := unit.annotations.get(name):
+            value = list(found.value) if isinstance(found.value, tuple) else found.value
+            record[layer.key] = None if value == layer.empty else value
+            implied = implied_source(name, found.value, is_predicted, unit.marks, risk_source)
+            if found.source != implied:
+                sources[layer.key] = [str(source.name).lower() for source in found.source]
+    return record | {"sources": sources} if sources else record
 
 
 def _plain(entries: Sequence[Note | Mark | Review]) -> list[Record] | None:
@@ -94,7 +119,11 @@ def _present(**fields: Any) -> Record:
 
 
 def _whole(number: float | None) -> float | None:
-    return int(number) if number is not None and number == int(number) else number
+    return (
+        int(number)
+        if number is not None and abs(number) < 1e15 and number == int(number)
+        else number
+    )
 
 
 def read_files(paths: Iterable[Path]) -> list[Session]:
@@ -149,6 +178,9 @@ def from_record(record: Any) -> Session:
         group=_text(record, "group"),
         invented=record.get("invented") is True,
         notes=tuple(_note(note, turns) for note in _objects(record, "notes")),
+        local_id=_text(record, "local_id"),
+        client_is_shared=record.get("client_is_shared") is True,
+        deidentified=record.get("deidentified") is True,
     )
 
 
@@ -165,9 +197,19 @@ def _turn(record: Any, model: str | None) -> Turn:
         if not reached <= sentence.start < sentence.end <= len(text):
             raise InputError("its sentences must lie inside its text, in order, without overlap.")
         reached = sentence.end
-    stage = _one_of(record.get("stage"), "stage", STAGES)
-    speaker, time = _text(record, "speaker"), _number(record, "time")
-    return Turn(role, text, speaker, time, stage, sentences, _marks(record))
+    marks, is_predicted = _marks(record), any(s.prediction for s in sentences)
+    end_time = record.get("end_time")
+    return Turn(
+        role,
+        text,
+        _text(record, "speaker"),
+        _number(record, "time"),
+        sentences=sentences,
+        marks=marks,
+        # Another tool may write a clock time under this key.
+        end_time=_number(record, "end_time") if type(end_time) in (int, float) else None,
+        annotations=_annotations(record, TURN_LAYERS, is_predicted, marks),
+    )
 
 
 def _sentence(record: Any, role: Role, model: str | None) -> Sentence:
@@ -186,24 +228,47 @@ def _sentence(record: Any, role: Role, model: str | None) -> Sentence:
         prediction = Prediction(model_label or label, confidence, version, runner_up)
     if label and (model_label or confidence is None):
         review = Review(label, _text(record, "reviewer"), _text(record, "reviewed_at"))
-    topics = risk = None
-    if record.get("topics") is not None:
-        topics = tuple(str(_one_of(str(t), "topics", TOPICS)) for t in _items(record, "topics"))
-    if "risk" in record:
-        risk = _one_of(record["risk"], "risk", RISKS) or NO_RISK
+    marks = _marks(record)
     return Sentence(
         record["start"],
         record["end"],
         prediction,
         review,
-        topics,
-        risk,
-        _text(record, "risk_source"),
-        record["denied"] if isinstance(record.get("denied"), bool) else None,
-        _reviews(record, "earlier_reviews", role),
-        _reviews(record, "codings", role),
-        _marks(record),
+        earlier_reviews=_reviews(record, "earlier_reviews", role),
+        codings=_reviews(record, "codings", role),
+        marks=marks,
+        annotations=_annotations(record, SENTENCE_LAYERS, bool(prediction), marks),
     )
+
+
+def _annotations(
+    record: Record, layers: dict[str, Layer], is_predicted: bool, marks: tuple[Mark, ...]
+) -> Annotations:
+    found = {}
+    for name, layer in layers.items():
+        if layer.key in record and (value := _value(record, layer)) is not None:
+            source = _stated_source(record, layer) or implied_source(
+                name, value, is_predicted, marks, _text(record, "risk_source")
+            )
+            found[name] = Annotation(value, source)
+    return found
+
+
+def _value(record: Record, layer: Layer) -> Value | None:
+    given = record[layer.key]
+    if layer.choice == "yes_no":
+        return given if isinstance(given, bool) else None
+    if layer.choice == "one" or given is None:
+        return _one_of(given, layer.key, layer.ids) or layer.empty
+    return tuple(str(_one_of(str(x), layer.key, layer.ids)) for x in _items(record, layer.key))
+
+
+def _stated_source(record: Record, layer: Layer) -> Source | None:
+    stated = record.get("sources")
+    names = stated.get(layer.key) if isinstance(stated, dict) else None
+    if not isinstance(names, list):
+        return None
+    return Source(sum(x.value for x in Source if str(x.name).lower() in names))
 
 
 def _reviews(record: Record, key: str, role: Role) -> tuple[Review, ...]:

@@ -1,35 +1,42 @@
 """A session's labels as one numpy record for each sentence. It holds no text.
 
-The store keeps it beside the transcript, so that analyses never have to parse one.
+The store keeps it beside the transcript, so that analyses never have to parse one. It holds
+positions in the scheme, so the store makes it anew whenever the scheme has changed.
 """
+
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from data.taxonomy import CLIENT, LABEL_IDS, RISKS, STAGES, TOPICS
-from data.transcript import Sentence, Session
+from data.scheme import ACTS, CLIENT, CUES, FURTHER_LAYERS, LAYERS, Layer
+from data.transcript import Sentence, Session, Turn
 
 NONE = -1
-# Stored as it is: a change here needs a migration.
+
+
+def _column(layer: Layer) -> tuple[str, np.dtype[Any]]:
+    """One code is its position, and several are a bit for each."""
+    count = len(layer.ids)
+    extreme = {"one": -count - 1, "many": (1 << count) - 1, "yes_no": True}[layer.choice]
+    return layer.column or layer.key, np.min_scalar_type(extreme).newbyteorder("<")
+
+
 TRACK = np.dtype(
     [
         ("turn", "<i4"),
         ("floor", "<i4"),
         ("length", "<i4"),
-        ("topics", "<u2"),
         ("fifth", "i1"),
-        ("label", "i1"),
-        ("stage", "i1"),
-        # Dismissed cues are left out.
-        ("risk", "i1"),
         ("is_client", "?"),
         ("is_reviewed", "?"),
         ("is_unsure", "?"),
-        ("is_denial", "?"),
         ("is_open_flag", "?"),
+        *map(_column, (LAYERS[ACTS], *FURTHER_LAYERS.values())),
     ]
 )
 Track = NDArray[np.void]
+_POSITIONS = {name: {code: n for n, code in enumerate(x.ids)} for name, x in LAYERS.items()}
 
 
 def track_of(session: Session) -> Track:
@@ -42,25 +49,24 @@ def track_of(session: Session) -> Track:
                 index,
                 floor,
                 s.end - s.start,
-                sum(1 << TOPICS.index(topic) for topic in set(s.topics or ())),
                 5 * index // len(session.turns) + 1,
-                _place(s.label, LABEL_IDS),
-                _place(turn.stage, STAGES),
-                _standing_risk(s),
                 turn.role == CLIENT,
                 s.review is not None,
                 s.is_unsure,
-                bool(s.denied),
                 s.flag == "open",
+                _POSITIONS[ACTS].get(s.label or "", NONE),
+                *[_cell(name, layer, turn, s) for name, layer in FURTHER_LAYERS.items()],
             )
             for s in turn.sentences
         ]
     return np.array(rows, TRACK)
 
 
-def _place(term: str | None, terms: list[str]) -> int:
-    return terms.index(term) if term else NONE
-
-
-def _standing_risk(sentence: Sentence) -> int:
-    return NONE if sentence.flag in (None, "dismissed") else _place(sentence.risk, RISKS)
+def _cell(name: str, layer: Layer, turn: Turn, sentence: Sentence) -> int:
+    value = (turn if layer.unit == "turn" else sentence).value(name)
+    if layer.choice == "one":
+        is_dismissed = name == CUES and sentence.flag == "dismissed"
+        return NONE if is_dismissed else _POSITIONS[name].get(value, NONE)
+    if layer.choice == "many" and value:
+        return sum(1 << _POSITIONS[name][code] for code in set(value))
+    return bool(value)

@@ -4,18 +4,24 @@ import datetime as dt
 import hashlib
 import json
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
+from data.annotations import Annotation, Annotations, prevailing
+from data.implied_sources import implied_source, raiser_name
+from data.scheme import CUES, DENIALS, STAGING, SYMPTOMS
 from data.taxonomy import NO_RISK, Role
 
 # Below this, a calibrated label is more likely wrong than right.
 UNSURE_BELOW = 0.5
 
+_NOT_GIVEN: Any = object()
+_set = object.__setattr__
+
 
 @dataclass(frozen=True, slots=True)
 class Review:
-    """A person's label for a sentence."""
+    """A person's label for a sentence. One that came in a file may be unsigned."""
 
     label: str
     by: str | None = None
@@ -26,7 +32,7 @@ class Review:
 class Mark:
     """Something else that a person did, on the record.
 
-    For the kinds "stage", "topics", "risk" and "speaker", `value` is what stood there before.
+    For the kind "speaker" and for a layer's key, `value` is what stood there before.
     For "flag" it is "acknowledged" or "dismissed".
     """
 
@@ -59,35 +65,117 @@ class Prediction:
     runner_up: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Sentence:
-    """A span of a turn, in code points. `topics` and `risk` are None where nobody looked."""
+class Annotated:
+    """What a sentence and a turn share."""
+
+    __slots__ = ()
+    annotations: Annotations
+    marks: tuple[Mark, ...]
+
+    def value(self, layer: str) -> Any:
+        """None where nobody has looked."""
+        found = self.annotations.get(layer)
+        return found.value if found else None
+
+    def with_annotation(self, layer: str, annotation: Annotation | None) -> Self:
+        """Whatever stood there before. None takes it away."""
+        kept = {name: x for name, x in self.annotations.items() if name != layer}
+        changed: Any = self
+        return replace(changed, annotations=kept | ({layer: annotation} if annotation else {}))
+
+    def offered(self, layer: str, annotation: Annotation) -> Self:
+        """With this annotation, if it prevails over the one that stands."""
+        standing = self.annotations.get(layer)
+        winner = prevailing(layer, standing, annotation)
+        return self if winner == standing else self.with_annotation(layer, winner)
+
+    def _take(self, values: dict[str, Any], is_predicted: bool, risk_source: str | None) -> None:
+        """Annotations that a constructor was given as bare values."""
+        annotations = dict(self.annotations)
+        for layer, value in values.items():
+            if value is None:
+                annotations.pop(layer, None)
+            elif value is not _NOT_GIVEN:
+                source = implied_source(layer, value, is_predicted, self.marks, risk_source)
+                annotations[layer] = Annotation(value, source)
+        _set(self, "annotations", annotations)
+
+
+@dataclass(frozen=True, slots=True, init=False)
+class Sentence(Annotated):
+    """A span of a turn, in code points."""
 
     start: int
     end: int
-    prediction: Prediction | None = None
-    review: Review | None = None
-    topics: tuple[str, ...] | None = None
-    risk: str | None = None
-    # "model", "phrases" or "both". None where a person or the file gave the cue.
-    risk_source: str | None = None
-    # For a client's sentence with topics: whether it says that the symptom is absent.
-    denied: bool | None = None
-    earlier_reviews: tuple[Review, ...] = ()
+    prediction: Prediction | None
+    review: Review | None
+    earlier_reviews: tuple[Review, ...]
     # Blind second coding, which leaves the label as it is.
-    codings: tuple[Review, ...] = ()
-    marks: tuple[Mark, ...] = ()
+    codings: tuple[Review, ...]
+    marks: tuple[Mark, ...]
+    annotations: Annotations = field(hash=False)
+
+    def __init__(
+        self,
+        start: int,
+        end: int,
+        prediction: Prediction | None = None,
+        review: Review | None = None,
+        topics: tuple[str, ...] | None = _NOT_GIVEN,
+        risk: str | None = _NOT_GIVEN,
+        risk_source: str | None = _NOT_GIVEN,
+        denied: bool | None = _NOT_GIVEN,
+        earlier_reviews: tuple[Review, ...] = (),
+        codings: tuple[Review, ...] = (),
+        marks: tuple[Mark, ...] = (),
+        annotations: Annotations | None = None,
+    ) -> None:
+        """`topics` to `denied` are a short way to write the annotations of those layers."""
+        _set(self, "start", start)
+        _set(self, "end", end)
+        _set(self, "prediction", prediction)
+        _set(self, "review", review)
+        _set(self, "earlier_reviews", earlier_reviews)
+        _set(self, "codings", codings)
+        _set(self, "marks", marks)
+        _set(self, "annotations", annotations or {})
+        if (topics, risk, risk_source, denied) != (_NOT_GIVEN,) * 4:
+            if risk_source is _NOT_GIVEN:
+                risk_source = self.risk_source
+            elif risk is _NOT_GIVEN:
+                risk = self.risk
+            self._take(
+                {SYMPTOMS: topics, CUES: risk, DENIALS: denied}, bool(prediction), risk_source
+            )
 
     @property
     def label(self) -> str | None:
-        """A person's label always wins over the model's."""
-        source = self.review or self.prediction
-        return source.label if source else None
+        """A person's or a file's wins over the model's, as in every layer."""
+        given = self.review or self.prediction
+        return given.label if given else None
 
     @property
     def is_unsure(self) -> bool:
         guess = self.prediction
         return not self.review and guess is not None and guess.confidence < UNSURE_BELOW
+
+    @property
+    def topics(self) -> tuple[str, ...] | None:
+        return self.value(SYMPTOMS)
+
+    @property
+    def denied(self) -> bool | None:
+        """For a client's sentence with topics: whether it says that the symptom is absent."""
+        return self.value(DENIALS)
+
+    @property
+    def risk(self) -> str | None:
+        return self.value(CUES)
+
+    @property
+    def risk_source(self) -> str | None:
+        """ "model", "phrases" or "both". None where a person or the file gave the cue."""
+        return raiser_name(self.annotations[CUES].source) if self.flag else None
 
     @property
     def flag(self) -> str | None:
@@ -98,15 +186,49 @@ class Sentence:
         return last.value if last and last.kind == "flag" else "open"
 
 
-@dataclass(frozen=True, slots=True)
-class Turn:
+@dataclass(frozen=True, slots=True, init=False)
+class Turn(Annotated):
     role: Role
     text: str
-    speaker: str | None = None
-    time: float | None = None
-    stage: str | None = None
-    sentences: tuple[Sentence, ...] = ()
-    marks: tuple[Mark, ...] = ()
+    speaker: str | None
+    # When it starts and ends, in seconds from the start of the session.
+    time: float | None
+    end_time: float | None
+    sentences: tuple[Sentence, ...]
+    marks: tuple[Mark, ...]
+    annotations: Annotations = field(hash=False)
+
+    def __init__(
+        self,
+        role: Role,
+        text: str,
+        speaker: str | None = None,
+        time: float | None = None,
+        stage: str | None = _NOT_GIVEN,
+        sentences: tuple[Sentence, ...] = (),
+        marks: tuple[Mark, ...] = (),
+        end_time: float | None = None,
+        annotations: Annotations | None = None,
+    ) -> None:
+        """`stage` is a short way to write that layer's annotation."""
+        _set(self, "role", role)
+        _set(self, "text", text)
+        _set(self, "speaker", speaker)
+        _set(self, "time", time)
+        _set(self, "end_time", end_time)
+        _set(self, "sentences", sentences)
+        _set(self, "marks", marks)
+        _set(self, "annotations", annotations or {})
+        if stage is not _NOT_GIVEN:
+            self._take({STAGING: stage}, self.is_predicted, None)
+
+    @property
+    def stage(self) -> str | None:
+        return self.value(STAGING)
+
+    @property
+    def is_predicted(self) -> bool:
+        return any(sentence.prediction for sentence in self.sentences)
 
     def words_of(self, sentence: Sentence) -> str:
         return self.text[sentence.start : sentence.end]
@@ -129,6 +251,11 @@ class Session:
     group: str | None = None
     invented: bool = False
     notes: tuple[Note, ...] = ()
+    # The id that a table gave it, which tells it only from the same client's other sessions.
+    local_id: str | None = None
+    # Whether the client's code means one person with every counselor.
+    client_is_shared: bool = False
+    deidentified: bool = False
 
     def sentences(self) -> Iterator[tuple[Turn, Sentence]]:
         return ((turn, sentence) for turn in self.turns for sentence in turn.sentences)

@@ -1,61 +1,69 @@
-"""Write the model's readings into a session, around whatever people have decided."""
+"""Offer the model's readings to a session. `data.annotations` decides which of them stand."""
 
+from collections.abc import Collection, Mapping
 from dataclasses import replace
+from typing import TypeVar
 
-from data.taxonomy import NO_RISK
-from data.transcript import Mark, Sentence, Session, Turn
-from models.decoding import Reading, read_sentences, read_stages
+from data.annotations import Annotation, Source, prevailing
+from data.scheme import ACTS, LAYERS, SENTENCE_LAYERS, TURN_LAYERS, Value
+from data.transcript import Sentence, Session, Turn
+from models.decoding import read_labels, read_layer, read_turns
 from models.manifest import Encoder
 from models.outputs import Floats
 from models.risk_phrases import with_phrase_cues
 
+Unit = TypeVar("Unit", Sentence, Turn)
+
 
 def annotate(
-    session: Session, logits: Floats, spec: Encoder, model: str, *, again: bool
+    session: Session,
+    logits: Floats,
+    spec: Encoder,
+    model: str,
+    *,
+    again: bool,
+    layers: Collection[str] = LAYERS.keys(),
 ) -> Session:
+    """`again` first takes back what machines said before."""
     roles = [turn.role for turn, _ in session.sentences()]
-    readings = iter(read_sentences(logits, roles, spec, model))
-    stages = read_stages(logits, [len(turn.sentences) for turn in session.turns])
-    turns = []
-    for turn, stage in zip(session.turns, stages, strict=True):
-        if "stage" in spec.heads:
-            turn = _with_stage(turn, stage, again)
-        sentences = tuple(_with_reading(s, next(readings), again) for s in turn.sentences)
-        turns.append(replace(turn, sentences=sentences))
-    return with_phrase_cues(replace(session, turns=tuple(turns)))
+    trained = [name for name in layers if LAYERS[name].key in spec.heads]
+    guesses = iter(read_labels(logits, roles, spec, model))
+    by_sentence = {
+        x: iter(read_layer(x, logits, roles, spec)) for x in SENTENCE_LAYERS if x in trained
+    }
+    by_turn = {
+        x: iter(read_turns(x, logits, session.turns, spec)) for x in TURN_LAYERS if x in trained
+    }
+
+    def read(sentence: Sentence) -> Sentence:
+        guess = next(guesses)
+        if ACTS in layers and (again or sentence.prediction is None):
+            sentence = replace(sentence, prediction=guess)
+        return _offered(sentence, {x: next(values) for x, values in by_sentence.items()}, again)
+
+    turns = (
+        _offered(
+            replace(turn, sentences=tuple(map(read, turn.sentences))),
+            {x: next(values) for x, values in by_turn.items()},
+            again,
+        )
+        for turn in session.turns
+    )
+    return with_phrase_cues(session.with_turns(turns))
 
 
-def _is_marked(marks: tuple[Mark, ...], *kinds: str) -> bool:
-    return any(mark.kind in kinds for mark in marks)
-
-
-def _with_stage(turn: Turn, stage: str, again: bool) -> Turn:
-    if _is_marked(turn.marks, "stage"):
-        return turn
-    if turn.stage and turn.sentences and all(s.review and not s.prediction for s in turn.sentences):
-        # It came with the file's own labels. The mark keeps it through any later relabelling.
-        return replace(turn, marks=(*turn.marks, Mark("stage")))
-    return replace(turn, stage=stage) if again or not turn.stage else turn
-
-
-def _with_reading(sentence: Sentence, reading: Reading, again: bool) -> Sentence:
-    if sentence.prediction is None:
-        given = {"topics": sentence.topics, "risk": not sentence.risk_source and sentence.risk}
-        kinds = [
-            k
-            for k, value in given.items()
-            if value not in (None, False) and not _is_marked(sentence.marks, k)
-        ]
-        sentence = replace(sentence, marks=(*sentence.marks, *map(Mark, kinds)))
-    if again or sentence.prediction is None:
-        sentence = replace(sentence, prediction=reading.prediction)
-    if (again or sentence.topics is None) and not _is_marked(sentence.marks, "topics"):
-        topics = sentence.topics if reading.topics is None else reading.topics
-        sentence = replace(sentence, topics=topics, denied=None)
-    if sentence.topics and sentence.denied is None:
-        sentence = replace(sentence, denied=reading.denied)
-    is_open = again or sentence.risk is None or sentence.risk_source == "phrases"
-    if is_open and reading.risk and not _is_marked(sentence.marks, "risk", "flag"):
-        source = None if reading.risk == NO_RISK else "model"
-        sentence = replace(sentence, risk=reading.risk, risk_source=source)
-    return sentence
+def _offered(unit: Unit, values: Mapping[str, Value | None], again: bool) -> Unit:
+    annotations = {
+        name: x
+        for name, x in unit.annotations.items()
+        if not (again and name in values and x.source.is_machine)
+    }
+    for name, value in values.items():
+        parent = LAYERS[name].qualifies
+        if value is not None and (
+            not parent or (parent in annotations and annotations[parent].value)
+        ):
+            annotations[name] = prevailing(
+                name, annotations.get(name), Annotation(value, Source.MODEL)
+            )
+    return replace(unit, annotations=annotations)

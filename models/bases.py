@@ -1,28 +1,23 @@
-"""Find a base encoder: in a folder, in the model hub's cache, or by downloading it once."""
+"""A base encoder's folder: one that was supplied, or one in the model hub's cache."""
 
 import hashlib
-import io
 import os
-from collections.abc import Callable
+from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 from safetensors import SafetensorError, safe_open
 
-from data.errors import ModelError
+from data.errors import DamagedDownload, ModelError
 from data.i18n import t
+from data.progress import Progress, quietly
+from models import hub
+from models.checksums import damaged_files, published
 from models.manifest import Encoder
-
-# Given what is being done and the share of it that is finished.
-Progress = Callable[[str, float], None]
 
 WEIGHTS = "model.safetensors"
 FILES = ("config.json", "tokenizer.json", WEIGHTS)
 FOLDER_VARIABLE = "COUNSELSCOPE_BASE_DIR"
-
-
-def quietly(_doing: str, _share: float) -> None:
-    """A `Progress` that shows nothing."""
 
 
 def find_base(
@@ -52,44 +47,67 @@ def fetch_base(
     revision: str | None = None,
     progress: Progress = quietly,
     files: tuple[str, ...] = FILES,
+    *,
+    checksums: Mapping[str, str] | None = None,
+    mend: bool = False,
 ) -> Path:
-    """Download only if `find_base` finds nothing. No transcript is involved in the request."""
-    if found := find_base(name, revision, files):
-        return found
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    from huggingface_hub import hf_hub_download
+    """Download what is missing, and check every file. With `mend`, a damaged one is fetched anew."""
+    expected = published(name, revision) | dict(checksums or {})
+    if folder := find_base(name, revision, files):
+        is_cached = folder.is_relative_to(hub.cache_folder())
+        # Another revision in the cache has checksums of its own, and `check_base` judges it.
+        is_other = is_cached and revision not in (None, folder.name)
+        damaged = damaged_files(folder, files, {} if is_other else expected)
+        if not damaged:
+            return folder
+        if not is_cached:
+            raise ModelError(
+                "{path} is damaged: its checksum is wrong. Copy it again, or remove its folder so that it is downloaded.",
+                path=folder / damaged[0],
+            )
+        if not mend:
+            raise DamagedDownload(
+                "The downloaded copy of {name} is damaged: the checksum of {file} is wrong, and it would give wrong results. Download it again.",
+                name=name,
+                file=damaged[0],
+            ).with_option("counselscope download")
+        for file in damaged:
+            (folder / file).resolve().unlink()
+            (folder / file).unlink(missing_ok=True)
+    return _downloaded(name, revision, files, expected, progress)
+
+
+def _downloaded(
+    name: str,
+    revision: str | None,
+    files: tuple[str, ...],
+    expected: Mapping[str, str],
+    progress: Progress,
+) -> Path:
+    def report(file: str, done: int, size: int) -> None:
+        doing = t("Downloading {name} (once)", name=name)
+        if file == WEIGHTS:
+            progress(f"{doing}, {done / 1e6:,.0f} / {size / 1e6:,.0f} MB", min(done / size, 1.0))
+        else:
+            progress(doing, 0.0)
 
     try:
-        bar = _bar(t("Downloading {name} (once)", name=name), progress)
-        paths = [hf_hub_download(name, file, revision=revision, tqdm_class=bar) for file in files]
-    except Exception as error:  # The hub's client raises its HTTP library's errors as well.
+        paths = [
+            hub.download(name, revision, file, expected.get(file), partial(report, file))
+            for file in files
+        ]
+    except ModelError as cause:
         raise ModelError(
-            "The encoder {name} is not on this machine and could not be downloaded. Connect to "
-            "the internet once, or copy {files} from huggingface.co/{name} into a folder named "
-            "{folder} and set {variable} to the folder above it.",
+            "{name} could not be downloaded. {cause} What has arrived is kept. To do without a "
+            "download, copy {files} from huggingface.co/{name} into a folder named {folder}, and "
+            "set {variable} to the folder above it.",
             name=name,
+            cause=cause,
             files=", ".join(files),
             folder=Path(name).name,
             variable=FOLDER_VARIABLE,
-        ) from error
-    return Path(str(paths[0])).parent
-
-
-def _bar(doing: str, progress: Progress) -> Any:
-    from tqdm import tqdm
-
-    class Bar(tqdm):
-        def __init__(self, *args: Any, **options: Any) -> None:
-            super().__init__(
-                *args, total=options.get("total"), initial=options.get("initial", 0),
-                file=io.StringIO(), disable=False,
-            )  # fmt: skip
-
-        def display(self, *_: Any, **__: Any) -> None:
-            if self.total and self.total > 20e6:
-                progress(doing, min(self.n / self.total, 1.0))
-
-    return Bar
+        ) from cause
+    return paths[0].parent
 
 
 def check_base(base: Path, spec: Encoder) -> None:

@@ -3,30 +3,39 @@
 import json
 import re
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Any
 
-from data.i18n import later, t
+from data.home import home_folder
+from data.i18n import t, translatable
 from data.language import MEASURED
 from data.reference.paper import MACRO_F1
 from data.taxonomy import name_of
-from models.manifest import Manifest
+from models.manifest import SHIPPED, Manifest
 
 EVALUATION = "evaluation.json"
 HEADLINES = {
-    "intention": later("Intention"),
-    "strategy": later("Strategy"),
-    "reaction": later("Reaction"),
-    "behavior": later("Behavior (nine)"),
-    "negative": later("Negative reaction"),
+    "intention": translatable("Intention"),
+    "strategy": translatable("Strategy"),
+    "reaction": translatable("Reaction"),
+    "behavior": translatable("Behavior (nine)"),
+    "negative": translatable("Negative reaction"),
 }
 
 Evaluation = dict[str, Any]
 
 
-def saved_evaluation(manifest: Manifest) -> Evaluation | None:
+def own_evaluation_path(manifest: Manifest) -> Path:
+    """Where figures from the user's own sessions go. They never replace the shipped model's."""
+    if manifest.folder.resolve() == SHIPPED.resolve():
+        return home_folder("evaluations") / f"{manifest.version}.json"
+    return manifest.folder / EVALUATION
+
+
+def saved_evaluation(manifest: Manifest, path: Path | None = None) -> Evaluation | None:
     """Only one that was measured on exactly these weights."""
     try:
-        evaluation: Evaluation = json.loads((manifest.folder / EVALUATION).read_bytes())
+        evaluation: Evaluation = json.loads((path or manifest.folder / EVALUATION).read_bytes())
         return evaluation if evaluation["model"] == manifest.version else None
     except (OSError, ValueError, KeyError, TypeError):
         return None
@@ -57,16 +66,7 @@ def card_sections(evaluation: Evaluation) -> dict[str, str]:
                     "on. The paper's figures come from its own private test set, so they are a yardstick and "
                     "not a like-for-like comparison."
                 ),
-                _table(
-                    [t("Test set"), t("Sentences"), *map(t, HEADLINES.values())],
-                    [
-                        [set_title(s), f"{s['sentences']:,}", *(s.get(key) for key in HEADLINES)]
-                        for s in sets
-                    ]
-                    + [
-                        [t("The paper, on its own data"), "", *(MACRO_F1[key] for key in HEADLINES)]
-                    ],
-                ),
+                headline_table(evaluation),
             ]
         ),
         t("Can its confidence be trusted?"): _table(
@@ -103,6 +103,15 @@ def card_sections(evaluation: Evaluation) -> dict[str, str]:
     sections[t("Stages, symptom topics and risk cues")] = _further_heads(evaluation)
     sections[t("What was it trained and tested on?")] = _provenance(evaluation)
     return sections
+
+
+def headline_table(evaluation: Evaluation) -> str:
+    rows = [
+        [set_title(s), f"{s['sentences']:,}", *(s.get(key) for key in HEADLINES)]
+        for s in evaluation["sets"]
+    ]
+    paper = [t("The paper, on its own data"), "", *(MACRO_F1[key] for key in HEADLINES)]
+    return _table([t("Test set"), t("Sentences"), *map(t, HEADLINES.values())], [*rows, paper])
 
 
 def label_table(scores: Evaluation) -> str:
@@ -195,8 +204,8 @@ def _further_heads(evaluation: Evaluation) -> str:
                 ],
             ),
             t(
-                "In the held-out AnnoMI sessions it raised {rate:.2f} flags a session. Some cues are missed: "
-                "no flag is never an assessment.",
+                "In the held-out AnnoMI sessions it raised {rate:.2f} flags a session. Some cues are missed, "
+                "so a session without a flag is not thereby safe.",
                 rate=evaluation["annomi"]["risk_flags_per_session"],
             ),
         ]

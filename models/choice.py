@@ -1,5 +1,6 @@
 """Which model makes new labels. The choice is a file in the data folder, and needs no database."""
 
+import re
 from pathlib import Path
 
 from data.errors import ModelError
@@ -11,9 +12,12 @@ _ACTIVE = "active-model.txt"
 
 def active_folder() -> Path:
     try:
-        return Path((home_folder() / _ACTIVE).read_text(encoding="utf-8"))
+        named = (choice := home_folder() / _ACTIVE).read_bytes()
     except FileNotFoundError:
         return SHIPPED
+    text = named.decode("utf-8-sig", "replace").strip()
+    # No model is there, so the file is named in the refusal and another can still be chosen.
+    return Path(text) if re.fullmatch(r"[^\0-\x1f\ufffd]{1,1000}", text) else choice
 
 
 def available_models() -> dict[Path, Manifest | ModelError]:

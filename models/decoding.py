@@ -1,12 +1,15 @@
-"""From logits to labels, stages, topics and risk cues. Nothing here changes a session."""
+"""From logits to the codes of each layer. Nothing here changes a session."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from itertools import compress
+from typing import Any
 
 import numpy as np
 
-from data.taxonomy import CLIENT, LABEL_IDS, NO_RISK, RISKS, ROLES, STAGES, TOPICS, Role
-from data.transcript import Prediction
+from data.released import forward_moved_names
+from data.scheme import LAYERS, STAGING, Value
+from data.taxonomy import LABEL_IDS, ROLES, STAGES, Role
+from data.transcript import Prediction, Turn
 from models import outputs
 from models.manifest import Encoder
 from models.outputs import Floats
@@ -24,16 +27,6 @@ _STAGE_CHANGE = np.array(
 )
 
 
-@dataclass(frozen=True)
-class Reading:
-    """What the model makes of one sentence. None where it has no head for that."""
-
-    prediction: Prediction
-    topics: tuple[str, ...] | None
-    risk: str | None
-    denied: bool | None
-
-
 def softmax(logits: Floats) -> Floats:
     powers = np.exp(logits - logits.max(axis=1, keepdims=True))
     return np.asarray(powers / powers.sum(axis=1, keepdims=True))
@@ -45,43 +38,64 @@ def label_probabilities(logits: Floats, roles: Sequence[Role], spec: Encoder) ->
     return softmax(np.where(allowed, (logits[:, outputs.LABEL] + bias) / spec.temperature, -np.inf))
 
 
-def read_sentences(
+def read_labels(
     logits: Floats, roles: Sequence[Role], spec: Encoder, model: str
-) -> list[Reading]:
+) -> list[Prediction]:
     chances = label_probabilities(logits, roles, spec)
     # The intention or reaction is decided first, by the sum of its labels.
     group_chances = (chances[:, :, None] * outputs.SAME_GROUP).sum(axis=1)
     in_best_group = outputs.SAME_GROUP[group_chances.argmax(axis=1)]
     best = np.where(in_best_group, chances, -1).argmax(axis=1)
-    has_topic = logits[:, outputs.TOPIC] >= np.log(
-        spec.topic_threshold / (1 - spec.topic_threshold)
-    )
-    risks = softmax(logits[:, outputs.RISK])[:, 1:]
-    readings = []
-    for row, role in enumerate(roles):
-        runner_up = next(i for i in np.argsort(-chances[row]) if i != best[row])
-        confidence = round(float(chances[row, best[row]]), 3)
-        is_cue = role == CLIENT and risks[row].sum() >= spec.risk_threshold
-        readings.append(
-            Reading(
-                Prediction(LABEL_IDS[best[row]], confidence, model, LABEL_IDS[runner_up]),
-                tuple(TOPICS[i] for i in np.flatnonzero(has_topic[row]))
-                if "topics" in spec.heads
-                else None,
-                (RISKS[risks[row].argmax()] if is_cue else NO_RISK)
-                if "risk" in spec.heads
-                else None,
-                bool(logits[row, outputs.DENIED] > 0)
-                if role == CLIENT and "denied" in spec.heads
-                else None,
-            )
+    is_best = np.arange(len(LABEL_IDS)) == best[:, None]
+    runners_up = np.where(is_best, -1, chances).argmax(axis=1)
+    return [
+        Prediction(LABEL_IDS[first], round(confidence, 3), model, LABEL_IDS[second])
+        for first, confidence, second in zip(
+            best.tolist(), chances[is_best].tolist(), runners_up.tolist(), strict=True
         )
-    return readings
+    ]
+
+
+def read_layer(
+    name: str, logits: Floats, roles: Sequence[Role], spec: Encoder
+) -> list[Value | None]:
+    """A value for each row. For a role that the layer is not about, its empty code or None."""
+    layer, scores = LAYERS[name], logits[:, outputs.HEADS[name]]
+    threshold = spec.threshold(layer.key)
+    is_given = scores >= np.log(threshold / (1 - threshold))
+    values: list[Any]
+    if layer.choice == "yes_no":
+        values = is_given[:, 0].tolist()
+    elif layer.choice == "many":
+        values = [tuple(compress(layer.ids, row)) for row in is_given.tolist()]
+    else:
+        chances = softmax(scores)[:, -len(layer.ids) :]
+        is_found = chances.sum(axis=1) >= threshold
+        values = [
+            layer.ids[best] if found else layer.empty
+            for best, found in zip(chances.argmax(axis=1), is_found, strict=True)
+        ]
+    return [
+        value if role in layer.roles else layer.empty
+        for value, role in zip(values, roles, strict=True)
+    ]
+
+
+def read_turns(
+    name: str, logits: Floats, turns: Sequence[Turn], spec: Encoder
+) -> Sequence[Value | None]:
+    """For a layer whose unit is the turn."""
+    sizes = [len(turn.sentences) for turn in turns]
+    if name == STAGING:
+        return read_stages(logits, sizes)
+    parts = np.split(logits, np.cumsum(sizes)[:-1])
+    means = np.stack([part.sum(axis=0) / max(len(part), 1) for part in parts])
+    return read_layer(name, means, [turn.role for turn in turns], spec)
 
 
 def read_stages(logits: Floats, sentences_per_turn: Sequence[int]) -> list[str]:
     """A stage for each turn, smoothed into stretches by the Viterbi algorithm."""
-    evidence = np.log(softmax(logits[:, outputs.STAGE]) + 1e-3)
+    evidence = np.log(softmax(logits[:, outputs.HEADS[STAGING]]) + 1e-3)
     turns = np.split(evidence, np.cumsum(sentences_per_turn)[:-1])
     # In a longer conversation, a stretch has to be longer to count as a stage.
     costs = _STAGE_CHANGE * np.clip(len(turns) / 35, 1, 2.5)
@@ -95,3 +109,6 @@ def read_stages(logits: Floats, sentences_per_turn: Sequence[int]) -> list[str]:
     for step in reversed(came_from[1:]):
         path.append(int(step[path[-1]]))
     return [STAGES[stage] for stage in reversed(path)]
+
+
+forward_moved_names(__name__)

@@ -11,12 +11,14 @@ from collections.abc import Container, Iterator, Sequence
 from functools import cache
 from typing import Any
 
+from data.folding import simplified
 from data.home import home_folder
 from data.i18n import t
 from data.language import HAN, count_han
+from data.progress import Progress, quietly
 from data.sentences import split_sentences
-from models.bases import WEIGHTS, Progress, fetch_base, quietly
-from models.windows import simplified
+from models.bases import WEIGHTS, fetch_base
+from models.devices import limit_threads
 
 TAGGER = ("dslim/bert-base-NER", "d1a3e8f13f8c3566299d95fcfc9a8d2382a9affc")
 TAGGER_FILES = ("config.json", "vocab.txt", "tokenizer_config.json", WEIGHTS)
@@ -177,8 +179,10 @@ def _cased(piece: str, vocabulary: Container[str]) -> str:
 
 @cache
 def _english_tagger(folder: str) -> Any:
+    import torch  # noqa: F401  # So that its threads are limited too.
     import transformers
 
+    limit_threads()
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     return transformers.pipeline(

@@ -15,9 +15,11 @@ import onnxruntime
 from data.home import home_folder
 from models import int8_graph
 from models.base_weights import MergedWeights
+from models.bases import WEIGHTS
+from models.checksums import checksum_of
 from models.devices import usable_cores
 from models.manifest import Encoder
-from models.outputs import Floats
+from models.outputs import Floats, head_rows
 from models.windows import Window
 
 onnxruntime.disable_telemetry_events()
@@ -38,12 +40,13 @@ class Int8Engine:
         self._bias = (
             self._weights.trained("head.bias") - self._weights.trained("centre") @ self._head
         )
+        self._rows = head_rows(weights)
         cores = min(usable_cores(), 8)
         self._pool = ThreadPoolExecutor(cores, "labeler")
         self.batch_size = 6 * cores
 
     def run(self, windows: Sequence[Window]) -> Floats:
-        return np.concatenate(list(self._pool.map(self._logits, windows)))
+        return np.concatenate(list(self._pool.map(self._logits, windows)))[:, self._rows]
 
     def _logits(self, window: Window) -> Floats:
         embedded = self._weights.words(window.ids) + self._positions[: len(window.ids)]
@@ -72,9 +75,8 @@ def _pairs_overflow() -> bool:
 def _compiled(base: Path, weights: Path, spec: Encoder) -> bytes:
     """Kept between runs, under its own checksum, so that a damaged copy is made anew."""
     overflow = _pairs_overflow()
-    recipe = (
-        Path(int8_graph.__file__).read_bytes() + f"{spec.sha256}{spec.layers}{overflow}".encode()
-    )
+    made_of = f"{checksum_of(base / WEIGHTS)}{spec.sha256}{spec.layers}{overflow}"
+    recipe = Path(int8_graph.__file__).read_bytes() + made_of.encode()
     name, folder = hashlib.sha256(recipe).hexdigest()[:16], home_folder("cache")
     for path in folder.glob(f"{name}-*.onnx"):
         graph = path.read_bytes()

@@ -1,23 +1,28 @@
 """The labeler that the whole process shares."""
 
 import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
 import numpy as np
+from cachetools import LRUCache, cached
+from numpy.typing import NDArray
 
 from data.errors import ModelError
 from data.i18n import t
 from data.language import language_of
+from data.progress import Progress, quietly
+from data.released import formerly, forward_moved_names
 from data.transcript import Session
 from models.annotation import annotate
-from models.bases import Progress, check_base, fetch_base, find_base, quietly
+from models.bases import check_base, fetch_base, find_base
 from models.devices import best_device
 from models.manifest import Encoder, Manifest, load_manifest
-from models.outputs import OUTPUT_NAMES, Floats
+from models.outputs import NOT_TRAINED, OUTPUT_NAMES, Floats, head_rows
+from models.priority_lock import PriorityLock
 from models.windows import Packer, Window, lines_of
 
 
@@ -34,6 +39,8 @@ class Engine(Protocol):
 class _Loaded:
     packer: Packer
     engine: Engine
+    # The outputs that were added to the scheme after this encoder was trained.
+    untrained: NDArray[np.bool_]
 
 
 class Labeler:
@@ -43,7 +50,7 @@ class Labeler:
         self.manifest, self._exact = manifest, exact
         self._loaded: dict[str, _Loaded] = {}
         self._loading = threading.Lock()
-        self._turns = _Turns()
+        self._engine_lock = PriorityLock()
         # What a load in another thread is doing, for a viewer who is waiting for it.
         self.status: tuple[str, float] | None = None
 
@@ -52,37 +59,43 @@ class Labeler:
         """In words. None until an encoder is loaded."""
         return next((loaded.engine.description for loaded in list(self._loaded.values())), None)
 
+    @formerly(in_background="patient")
     def label(
         self,
         session: Session,
         progress: Progress = quietly,
         *,
         again: bool = False,
-        patient: bool = False,
+        in_background: bool = False,
     ) -> Session:
         """Fill in what its sentences lack. `again` also replaces the model's earlier labels.
 
-        A `patient` caller, such as a bulk import, lets everyone else go first.
+        Work `in_background`, such as a bulk import, lets everyone else go first.
         """
-        spec, logits = self.logits(session, progress, patient=patient)
+        spec, logits = self.logits(session, progress, in_background=in_background)
         return annotate(session, logits, spec, self.manifest.version, again=again)
 
+    @formerly(in_background="patient")
     def logits(
-        self, session: Session, progress: Progress = quietly, *, patient: bool = False
+        self, session: Session, progress: Progress = quietly, *, in_background: bool = False
     ) -> tuple[Encoder, Floats]:
         key = self.manifest.key_for(language_of(session))
         loaded = self.load(key, progress)
-        with self._turns.take(patient):
+        with self._engine_lock.take(in_background):
             windows = loaded.packer.pack(lines_of(session))
         results = [np.empty((0, len(OUTPUT_NAMES)), np.float32)]
         done = 0
         while done < len(windows):
             progress(t("Labelling"), done / len(windows))
-            batch = windows[done : done + max(1, loaded.engine.batch_size // (3 if patient else 1))]
-            with self._turns.take(patient):
+            batch = windows[
+                done : done + max(1, loaded.engine.batch_size // (3 if in_background else 1))
+            ]
+            with self._engine_lock.take(in_background):
                 results.append(loaded.engine.run(batch))
             done += len(batch)
-        return self.manifest.encoders[key], np.concatenate(results)
+        logits = np.concatenate(results)
+        logits[:, loaded.untrained] = -1e4
+        return self.manifest.encoders[key], logits
 
     def load(self, key: str, progress: Progress = quietly) -> _Loaded:
         def report(doing: str, share: float) -> None:
@@ -102,23 +115,29 @@ class Labeler:
         return self._loaded[key]
 
     def _read(self, spec: Encoder, progress: Progress) -> _Loaded:
-        base = find_base(spec.base, spec.revision)
-        if base is None:
-            base = fetch_base(spec.base, spec.revision, progress)
-            # While the network is there, so that the other language works offline too.
-            for other in self.manifest.encoders.values():
-                with suppress(ModelError):
-                    fetch_base(other.base, other.revision, progress)
+        is_first_use = find_base(spec.base, spec.revision) is None
+        base = self._base(spec, progress)
+        # While the network is there, so that the other language works offline too.
+        for other in self.manifest.encoders.values() if is_first_use else ():
+            with suppress(ModelError):
+                self._base(other, progress)
         check_base(base, spec)
         progress(t("Loading the model"), 0.0)
         try:
-            return _Loaded(Packer(base, spec.window, spec.context), self._engine(base, spec))
+            untrained = head_rows(self.manifest.folder / spec.file) == NOT_TRAINED
+            return _Loaded(
+                Packer(base, spec.window, spec.context), self._engine(base, spec), untrained
+            )
         except (KeyError, ValueError, RuntimeError, OSError) as error:
             raise ModelError(
                 "The model in {folder} does not fit the encoder in {base}. Copy both again.",
                 folder=self.manifest.folder,
                 base=base,
             ) from error
+
+    def _base(self, spec: Encoder, progress: Progress) -> Path:
+        checksums = self.manifest.base_checksums.get(spec.base)
+        return fetch_base(spec.base, spec.revision, progress, checksums=checksums)
 
     def _engine(self, base: Path, spec: Encoder) -> Engine:
         weights, device = self.manifest.folder / spec.file, best_device()
@@ -131,37 +150,10 @@ class Labeler:
         return TorchEngine(base, spec, weights, device)
 
 
-class _Turns:
-    """A lock that patient callers take only while no other caller wants it."""
-
-    def __init__(self) -> None:
-        self._changed = threading.Condition()
-        self._busy, self._urgent = False, 0
-
-    @contextmanager
-    def take(self, patient: bool) -> Iterator[None]:
-        with self._changed:
-            self._urgent += not patient
-            self._changed.wait_for(lambda: not self._busy and not (patient and self._urgent))
-            self._urgent -= not patient
-            self._busy = True
-        try:
-            yield
-        finally:
-            with self._changed:
-                self._busy = False
-                self._changed.notify_all()
-
-
-_shared: dict[Path, Labeler] = {}
-_sharing = threading.Lock()
-
-
+@cached(LRUCache(1), condition=threading.Condition())
 def shared_labeler(folder: Path) -> Labeler:
     """One for the process. Switching to another model lets the last one go."""
-    with _sharing:
-        if folder not in _shared:
-            labeler = Labeler(load_manifest(folder))
-            _shared.clear()
-            _shared[folder] = labeler
-        return _shared[folder]
+    return Labeler(load_manifest(folder))
+
+
+forward_moved_names(__name__)

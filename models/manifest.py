@@ -5,8 +5,13 @@ import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
+import msgspec
+
 from data.errors import ModelError
-from models.outputs import OUTPUT_NAMES
+from data.i18n import t
+from data.scheme import SCHEME, Outline
+from models.checksums import digest_of
+from models.outputs import FIRST_OUTLINE, OUTPUT_NAMES, is_readable
 
 SHIPPED = Path(__file__).parent / "weights"
 MANIFEST = "manifest.json"
@@ -36,6 +41,10 @@ class Encoder:
     # The heads besides the labels' that had training data.
     heads: list[str] = field(default_factory=list)
 
+    def threshold(self, head: str) -> float:
+        """The probability from which that head's codes are given."""
+        return {"topics": self.topic_threshold, "risk": self.risk_threshold}.get(head, 0.5)
+
 
 @dataclass(frozen=True)
 class Manifest:
@@ -45,6 +54,8 @@ class Manifest:
     name: str
     encoders: dict[str, Encoder]
     trained_on: str = ""
+    # By base and file, what it was trained on.
+    base_checksums: dict[str, dict[str, str]] = field(default_factory=dict)
 
     @property
     def version(self) -> str:
@@ -58,14 +69,27 @@ class Manifest:
         return ANY_LANGUAGE if ANY_LANGUAGE in self.encoders else next(iter(self.encoders))
 
     def save(self) -> None:
-        record = {
-            "format": _FORMAT,
-            "name": self.name,
-            "trained_on": self.trained_on,
-            "encoders": {key: asdict(encoder) for key, encoder in self.encoders.items()},
-            "outputs": OUTPUT_NAMES,
-        }
-        (self.folder / MANIFEST).write_text(json.dumps(record, indent=1) + "\n", encoding="utf-8")
+        record = _Record(
+            _FORMAT,
+            self.name,
+            self.trained_on,
+            self.encoders,
+            self.base_checksums,
+            SCHEME.outline,
+            OUTPUT_NAMES,
+        )
+        written = msgspec.json.format(msgspec.json.encode(record), indent=1)
+        (self.folder / MANIFEST).write_bytes(written + b"\n")
+
+
+class _Record(msgspec.Struct):
+    format: int
+    name: str
+    trained_on: str
+    encoders: dict[str, Encoder]
+    base_checksums: dict[str, dict[str, str]] = {}
+    scheme: Outline = FIRST_OUTLINE
+    outputs: list[str] = []
 
 
 def load_manifest(folder: Path) -> Manifest:
@@ -73,33 +97,40 @@ def load_manifest(folder: Path) -> Manifest:
 
     def refusal(cause: str) -> ModelError:
         return ModelError(
-            f"The model in {folder} cannot be used: {cause}. "
-            "Copy the whole folder again, or make one with `counselscope train`."
+            "The model in {folder} cannot be used: {cause}. Copy the whole folder again, or train a new one.",
+            folder=folder,
+            cause=cause,
         )
 
+    if folder.is_file():
+        raise ModelError(
+            "{path} is damaged, or is not a model's folder. Choose a model on the Model page.",
+            path=folder,
+        )
     try:
-        record = json.loads((folder / MANIFEST).read_text(encoding="utf-8"))
-        if record["format"] != _FORMAT:
-            raise refusal("it was made by a newer CounselScope")
-        if record["outputs"] != OUTPUT_NAMES:
-            raise refusal("it was trained for other labels")
-        encoders = {key: Encoder(**fields) for key, fields in record["encoders"].items()}
-        manifest = Manifest(folder, str(record["name"]), encoders, str(record["trained_on"]))
+        plain = json.loads((folder / MANIFEST).read_bytes())
+        if plain["format"] != _FORMAT:
+            raise refusal(t("it was made by a newer CounselScope"))
+        record = msgspec.convert(plain, _Record)
+        # From the JSON itself: the version is a digest, in which 1 and 1.0 differ.
+        encoders = {key: Encoder(**fields) for key, fields in plain["encoders"].items()}
         if not encoders or not all(_is_sound(encoder) for encoder in encoders.values()):
             raise ValueError
     except OSError as error:
-        raise refusal(f"it has no readable {MANIFEST}") from error
-    except (ValueError, KeyError, TypeError, AttributeError) as error:
-        raise refusal(f"its {MANIFEST} is damaged") from error
+        raise refusal(t("it has no readable {file}", file=MANIFEST)) from error
+    except (ValueError, KeyError, TypeError, msgspec.ValidationError) as error:
+        raise refusal(t("{file} is damaged", file=MANIFEST)) from error
+    if not is_readable(record.scheme) or record.outputs != [x for _, x in record.scheme.places]:
+        raise refusal(t("it was trained for other labels"))
     for encoder in encoders.values():
         weights = folder / encoder.file
         if weights.suffix != ".safetensors":
-            raise refusal("only safetensors weights are loaded")
+            raise refusal(t("only safetensors weights are loaded"))
         if not weights.is_file():
-            raise refusal(f"{encoder.file} is missing")
+            raise refusal(t("{file} is missing", file=encoder.file))
         if digest_of(weights) != encoder.sha256:
-            raise refusal(f"{encoder.file} is damaged, or belongs to another model")
-    return manifest
+            raise refusal(t("{file} is damaged, or belongs to another model", file=encoder.file))
+    return Manifest(folder, record.name, encoders, record.trained_on, record.base_checksums)
 
 
 def _is_sound(encoder: Encoder) -> bool:
@@ -107,12 +138,5 @@ def _is_sound(encoder: Encoder) -> bool:
         0 < encoder.adapted_layers <= encoder.layers
         and 0 <= encoder.context < encoder.window <= 510
         and encoder.temperature > 0
-        and all(isinstance(bias, int | float) for bias in encoder.label_bias.values())
-        and isinstance(encoder.base, str)
         and Path(encoder.file).name == encoder.file
     )
-
-
-def digest_of(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -10,8 +10,9 @@ import transformers
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
+from models.devices import limit_threads
 from models.manifest import Encoder
-from models.outputs import OUTPUT_NAMES
+from models.outputs import NOT_TRAINED, OUTPUT_NAMES, head_rows, outline_metadata
 from models.windows import Window
 
 
@@ -40,6 +41,7 @@ class Network(nn.Module):
 
     def __init__(self, base: Path, spec: Encoder) -> None:
         super().__init__()
+        limit_threads()
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
         # cuDNN's attention makes a plan for each shape, and hardly two batches share one.
@@ -102,7 +104,11 @@ class Network(nn.Module):
     def save(self, path: Path, typical: Sequence[Window]) -> None:
         """With the range of each linear layer's input on `typical` text, for 8-bit inference."""
         state = (self.trained_state() | self._input_ranges(typical)).items()
-        save_file({k: (v.half() if k.startswith("body.") else v).cpu() for k, v in state}, path)
+        save_file(
+            {k: (v.half() if k.startswith("body.") else v).cpu() for k, v in state},
+            path,
+            outline_metadata(),
+        )
 
     @torch.no_grad()
     def _input_ranges(self, windows: Sequence[Window]) -> dict[str, Tensor]:
@@ -129,7 +135,12 @@ class Network(nn.Module):
         }
 
     def load(self, path: Path) -> None:
-        weights = load_file(path)
+        """The outputs that the file was not trained for stay as they are."""
+        weights, rows = load_file(path), torch.from_numpy(head_rows(path))
+        for name, own in self.head.state_dict(prefix="head.").items():
+            head = own.cpu().clone()
+            head[rows != NOT_TRAINED] = weights[name][rows[rows != NOT_TRAINED]]
+            weights[name] = head
         self.load_state_dict({name: weights[name] for name in self.trained_state()}, strict=False)
 
     def merge_adapters(self) -> None:

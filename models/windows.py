@@ -4,19 +4,17 @@ A window's edges depend only on the text before them, and a floor attends only t
 earlier floors. So no label can depend on the answer that it was given.
 """
 
-import re
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from data.language import count_han
+from data.errors import ModelError
+from data.folding import normalised
+from data.released import forward_moved_names
 from data.taxonomy import CLIENT, COUNSELOR, Role
 from data.transcript import Session
 
@@ -25,7 +23,6 @@ Line = tuple[Role, str]
 
 _LONGEST_SENTENCE = 96
 _ROLE_WORDS = {COUNSELOR: " Doctor", CLIENT: " Client"}
-_STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
 
 
 @dataclass(frozen=True)
@@ -40,7 +37,13 @@ class Window:
 
 class Packer:
     def __init__(self, base: Path, window: int, context: int) -> None:
-        self.tokenizer = Tokenizer.from_file(str(base / "tokenizer.json"))
+        try:
+            self.tokenizer = Tokenizer.from_file(str(path := base / "tokenizer.json"))
+        except Exception as error:  # The library raises nothing narrower.
+            raise ModelError(
+                "{path} is damaged or incomplete. Delete it and download or copy it again.",
+                path=path,
+            ) from error
         self.tokenizer.no_padding()
         self.tokenizer.no_truncation()
         # "<mask>" in a transcript is something that was said.
@@ -115,21 +118,4 @@ def lines_of(session: Session) -> list[Line]:
     return [(turn.role, turn.words_of(sentence)) for turn, sentence in session.sentences()]
 
 
-def normalised(text: str) -> str:
-    text = re.sub(r"\s+", " ", unicodedata.normalize("NFKC", text)).strip()
-    text = text.translate(_STRAIGHT_QUOTES)
-    if count_han(text):
-        text = simplified(text)
-    # Without a mark of some kind the encoder could not tell where a chat line ends.
-    return text + ";" if text[-1:].isalnum() else text
-
-
-def simplified(text: str) -> str:
-    return str(_to_simplified().convert(text))
-
-
-@cache
-def _to_simplified() -> Any:
-    import opencc
-
-    return opencc.OpenCC("t2s")
+forward_moved_names(__name__)

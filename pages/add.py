@@ -1,30 +1,29 @@
 """Add transcripts: upload or paste, check how they were read, then label and store."""
 
 from dataclasses import replace
-from functools import partial
 
 import streamlit as st
 
-from components.bulk_imports import show_bulk_imports
 from components.details import counselor_field
-from components.filters import reset_filters
-from components.identifiers import review_identifiers
-from components.intake import read_arrivals, show_arrival
-from components.messages import explained, progress_bar, say_next
+from components.filters import leave_invented, reset_filters
+from components.identifiers import IdentifierReview, can_find_names
+from components.intake import FOLDER_IS_CLIENT, read_arrivals, show_arrival
+from components.jobs import AWAITED, show_jobs
+from components.messages import show_errors
 from components.navigation import open_session, script
+from components.session_list import remove_invented_button
 from components.sign_in import viewer, workspace
-from components.text import md
 from data.errors import InputError
-from data.i18n import t
+from data.i18n import plural, t
 from workflows import bundled
-from workflows.deidentifying import deidentified
-from workflows.importing import import_session, start_bulk_import
+from workflows.importing import IMPORT, Choices, Incoming, start_import
+from workflows.job_kinds import KINDS
 
 if not viewer().may("read"):
     st.switch_page(script("heatmap" if viewer().may("analyse") else "administration"))
 
 st.title(t("Add transcripts"), anchor=False)
-show_bulk_imports()
+jobs_place = st.container()
 # A new round empties the uploader, and with it the server's copy of the files.
 this_round = st.session_state.setdefault("upload_round", 0)
 upload, paste = st.tabs([t("Upload"), t("Paste")])
@@ -38,6 +37,7 @@ uploads = upload.file_uploader(
 with paste.form(f"paste_{this_round}", border=False):
     pasted = st.text_area(
         t("One turn a line"),
+        key=f"pasted_{this_round}",
         placeholder=t("Counselor: What brings you here?\nClient: I have not been sleeping."),
     )
     st.form_submit_button(t("Read it"))
@@ -45,10 +45,7 @@ files = {file.file_id: (file.name, file.getvalue()) for file in uploads}
 if pasted.strip():
     files[f"pasted_{abs(hash(pasted))}"] = (t("Pasted text"), pasted.encode(errors="replace"))
 arrivals, problems = read_arrivals(files)
-for problem in problems[:20]:
-    st.error(md(str(problem)))
-if len(problems) > 20:
-    st.dataframe({t("Also not read"): [str(problem) for problem in problems[20:]]})
+show_errors([str(problem) for problem in problems])
 
 if not files:
     st.subheader(t("Or look around first"), anchor=False)
@@ -66,82 +63,78 @@ if not files:
             bundled.load_demo(workspace())
             reset_filters(invented=True)
             st.switch_page(script("heatmap"))
-        if workspace().listing().is_bundled.any() and st.button(t("Remove the invented sessions")):
-            bundled.remove_bundled(workspace())
-            st.rerun()
+        remove_invented_button()
+is_deidentified = bool(arrivals) and st.session_state.get("deidentify", False)
+with jobs_place:
+    # The name tagger's download then shows beside its switch.
+    show_jobs([kind for kind in KINDS if not is_deidentified or kind == IMPORT])
 if not arrivals:
     st.stop()
 
-shown, shared_counselor = arrivals[0], None
+shown, counselor, shared_clients = arrivals[0], None, False
 if len(arrivals) > 1:
     left, right = st.columns([2, 1])
-    guesses = sum(arrival.is_guess for arrival in arrivals)
     title = t(
         "{count:,} sessions were read; in {guesses:,} the counselor is a guess (?). Choose one to check it.",
         count=len(arrivals),
-        guesses=guesses,
+        guesses=sum(arrival.is_guess for arrival in arrivals),
     )
-    shown = arrivals[
-        left.selectbox(
-            title,
-            range(len(arrivals)),
-            format_func=lambda n: f"{n + 1}. {arrivals[n].name}{' (?)' * arrivals[n].is_guess}",
-        )
-    ]
+    by_key = {arrival.key: arrival for arrival in arrivals}
+    names = {x.key: f"{n}. {x.name}{' (?)' * x.is_guess}" for n, x in enumerate(arrivals, 1)}
+    shown = by_key[left.selectbox(title, names, format_func=names.__getitem__, key="shown_arrival")]
     with right:
-        shared_counselor = counselor_field(
-            None, "shared_counselor", t("Counselor, where a session names none")
+        counselor = counselor_field(
+            None, f"counselor_{this_round}", t("Counselor, where a session names none")
         )
+    shared_clients = st.checkbox(
+        t("A client code means the same person with every counselor"),
+        key=f"shared_{this_round}",
+        persist_state="page",
+    )
+if any(arrival.draft.folders for arrival in arrivals):
+    st.checkbox(
+        t("Each folder is named for its client"), key=FOLDER_IS_CLIENT, persist_state="page"
+    )
 show_arrival(shown)
 
-ready, refused = [], []
+ready, refused = {}, []
 for arrival in arrivals:
     try:
-        session = arrival.session()
-        ready.append((arrival, replace(session, counselor=session.counselor or shared_counselor)))
+        ready[arrival.key] = Incoming(arrival.name, arrival.session())
     except InputError as error:
         refused.append(f"{arrival.name}: {error}")
-for reason in refused[:20]:
-    st.error(md(reason))
+show_errors(refused)
 is_deidentified = st.toggle(
-    t("De-identify: replace names, numbers and addresses before anything is stored")
+    t("De-identify: replace names, numbers and addresses before anything is stored"),
+    key="deidentify",
+    persist_state="page",
 )
-if is_deidentified:
-    with explained():
-        for session in (session for arrival, session in ready if arrival is shown):
-            shown.findings = review_identifiers(
-                session, f"{shown.key}_{abs(hash(str(shown.roles)))}"
-            )
+review: IdentifierReview = st.session_state.setdefault("identifier_review", IdentifierReview())
+choices = Choices(
+    counselor,
+    shared_clients=shared_clients,
+    deidentify=is_deidentified,
+    added_names=tuple(review.added),
+)
+can_go_on = bool(ready) and (
+    not is_deidentified or can_find_names(x.session for x in ready.values())
+)
+if is_deidentified and can_go_on and shown.key in ready:
+    review.show(choices.applied_to(ready[shown.key].session), shown.key)
 
-if st.button(
-    t("Label and store")
-    if len(arrivals) == 1
-    else t("Label and store {count:,} sessions", count=len(ready)),
-    type="primary",
-    disabled=not ready,
-):
-    own = workspace()
-    prepare = (
-        partial(deidentified, own, keep_access=True)
-        if is_deidentified
-        else lambda session, _: session
+label = t("Label and store")
+if len(arrivals) > 1:
+    label = plural(
+        "Label and store {count:,} session", "Label and store {count:,} sessions", len(ready)
     )
-    if len(arrivals) > 1:
-        start_bulk_import(
-            own,
-            (
-                (arrival.name, partial(prepare, session, arrival.findings))
-                for arrival, session in ready
-            ),
-        )
-    else:
-        with progress_bar() as progress:
-            key, is_new = import_session(own, prepare(ready[0][1], shown.findings), progress)
-        if not is_new:
-            say_next(t("This transcript was already stored, so nothing was added."))
-    st.session_state.pop("arrivals")
-    reset_filters()
+if st.button(label, type="primary", disabled=not can_go_on):
+    batch = [
+        replace(x, tagged=review.tagged(x.session), kept=review.kept[key])
+        for key, x in ready.items()
+    ]
+    job = start_import(workspace(), batch, choices)
+    st.session_state[AWAITED] = job.id if len(arrivals) == 1 else None
+    del st.session_state["arrivals"], st.session_state["identifier_review"]
     st.session_state["upload_round"] += 1
-    if len(arrivals) == 1:
-        open_session(key)
+    leave_invented()
     st.rerun()

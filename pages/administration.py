@@ -7,17 +7,24 @@ import streamlit as st
 
 from components.charts import show_table
 from components.downloads import save_file
-from components.messages import explained, say_next
+from components.messages import confirm, explained, say_next, then_close
 from components.sign_in import is_configured, viewer
-from data.i18n import t
+from data.errors import InputError
+from data.i18n import plural, t
 from data.store.clinic import Person
 from data.store.opening import open_store
 from workflows.access import STAFF_ROLES
 from workflows.administration import Administration
 from workflows.spreadsheets import to_csv
 
+
+def administrator() -> Administration:
+    """Anew in a dialog, which can outlast the viewer's role."""
+    return Administration(open_store(), viewer())
+
+
 st.title(t("Administration"), anchor=False)
-administration = Administration(open_store(), viewer())
+administration = administrator()
 people, trail, retention = st.tabs([t("People"), t("Audit trail"), t("Retention")])
 
 with people, explained():
@@ -39,18 +46,22 @@ with people, explained():
                 columns=[t("E-mail address"), t("Role"), t("Sees the sessions of"), t("Until")],
             )
         )
-    known = listed.get(
-        st.selectbox(t("Add or change"), listed, None, placeholder=t("A new person")) or ""
+    # A new round gives the form empty fields.
+    this_round = st.session_state.setdefault("people_round", 0)
+    chosen = st.selectbox(
+        t("Add or change"), listed, None, placeholder=t("A new person"), key=f"who_{this_round}"
     )
+    known = listed.get(chosen or "")
     person = known or Person("", "counselor")
-    with st.form(f"person_{person.email}"):
+    roles = {role: t(name) for role, name in STAFF_ROLES.items()}
+    with st.form(f"person_{person.email}_{this_round}"):
         left, right = st.columns(2)
         email = left.text_input(t("E-mail address"), person.email, disabled=bool(known))
         role = right.selectbox(
             t("Role"),
-            STAFF_ROLES,
-            list(STAFF_ROLES).index(person.role),
-            format_func=lambda role: t(STAFF_ROLES[role]),
+            roles,
+            list(roles).index(person.role),
+            format_func=roles.__getitem__,
         )
         names = left.text_area(
             t("Sees the sessions of"),
@@ -62,14 +73,32 @@ with people, explained():
         until = right.date_input(
             t("Until"), person.until, max_value=dt.date.max, format="YYYY-MM-DD"
         )
-        if st.form_submit_button(t("Save"), type="primary"):
-            administration.admit(
-                Person(email, role, tuple(filter(None, map(str.strip, names.split("\n")))), until)
+        with st.container(horizontal=True):
+            is_saved = st.form_submit_button(t("Save"), type="primary")
+            is_removed = known and st.form_submit_button(t("Remove"))
+            is_forgotten = person.subject and st.form_submit_button(
+                t("Forget their account"),
+                help=t("For someone whose account at the identity provider has changed."),
             )
-            st.rerun()
-        if known and st.form_submit_button(t("Remove")):
-            administration.remove(known.email)
-            st.rerun()
+    if is_saved:
+        counselors = tuple(filter(None, map(str.strip, names.split("\n"))))
+        administration.admit(Person(email, role, counselors, until), is_new=not known)
+        st.session_state["people_round"] += 1
+        st.rerun()
+    if is_removed:
+        consequence = t("{email} loses access at once.", email=person.email)
+        confirm(t("Remove"), consequence, t("Remove"), lambda: administrator().remove(person.email))
+    if is_forgotten:
+        consequence = t(
+            "The next account that signs in as {email} gets this person's access.",
+            email=person.email,
+        )
+        confirm(
+            t("Forget their account"),
+            consequence,
+            t("Forget"),
+            lambda: administrator().forget_account(person.email),
+        )
 
 with trail, explained():
     st.caption(
@@ -93,20 +122,36 @@ with trail, explained():
 
 with retention, explained():
     current = administration.retention_days()
-    days = st.number_input(
-        t("Delete sessions this many days after their date (empty keeps them)"),
-        1,
-        36_500,
-        current,
-        width=480,
+    is_on = st.toggle(
+        t("Delete sessions after a retention period"), current is not None, key=f"retain_{current}"
     )
-    if days and days != current:
-        st.warning(
-            t(
-                "Sessions that this deletes at once, for good: {count:,}.",
-                count=administration.would_expire(days),
-            )
+    days = None
+    if is_on:
+        days = st.number_input(
+            t("Days after a session's date"), 1, 36_500, current, width=300, key=f"days_{current}"
         )
-    if st.button(t("Save"), disabled=days == current):
-        say_next(t("Saved. Sessions deleted: {count:,}.", count=administration.set_retention(days)))
-        st.rerun()
+    # Always enabled: a number that is still being typed arrives only with the click.
+    if st.button(t("Save"), key="save_retention"):
+        if is_on and days is None:
+            raise InputError("Give the number of days.")
+        count = administration.would_expire(days) if days else 0
+
+        def save() -> None:
+            deleted = administrator().set_retention(days, agreed_to=count)
+            say_next(t("Saved. Sessions deleted: {count:,}.", count=deleted))
+
+        if days is None:
+            then_close(save)
+        else:
+            consequence = plural(
+                "With a period of {days:,} days, {count:,} session is deleted now, for good. Others follow as they reach that age.",
+                "With a period of {days:,} days, {count:,} sessions are deleted now, for good. Others follow as they reach that age.",
+                count,
+                days=days,
+            )
+            confirm(
+                t("Retention"),
+                consequence,
+                t("Delete for good") if count else t("Set the period"),
+                save,
+            )

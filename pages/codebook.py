@@ -4,7 +4,6 @@ from html import escape
 
 import streamlit as st
 
-from components.text import chip
 from data.codebook import EXAMPLES, TIE_BREAKS
 from data.i18n import t
 from data.reference.paper import CITATION
@@ -19,6 +18,7 @@ from data.taxonomy import (
     meaning_of,
     name_of,
 )
+from workflows.presenting.passages import chip
 
 
 def show_terms(terms: list[str]) -> None:

@@ -1,5 +1,6 @@
 """A second coder labels blind. Then agreement is measured and disagreements are settled."""
 
+from collections import Counter
 from functools import partial
 
 import pandas as pd
@@ -9,22 +10,27 @@ from analytics import agreement
 from components.charts import ask, show_method, show_table
 from components.excerpts import page_of
 from components.filters import session_names, session_to_open
-from components.messages import explained_next
-from components.session.desk import Desk, desk_for
+from components.messages import confirm, explained_next
+from components.session.open_session import OpenSession, desk_for
 from components.session.transcript import show_transcript
 from components.sign_in import is_configured, viewer, workspace
-from components.text import md, passage
-from data.i18n import t
+from components.text import md
+from data.i18n import plural, t
 from data.reference.paper import CODER_KAPPA
 from data.taxonomy import name_of
-from workflows import edits
+from workflows import correcting, edits
 from workflows.excerpts import lines_of
+from workflows.presenting.passages import passage
 
 
-def settle(desk: Desk, labels: dict[int, str]) -> None:
-    for place, label in labels.items():
-        with explained_next():
+def settle(desk: OpenSession, labels: dict[int, str]) -> None:
+    with explained_next(), desk.as_one_step():
+        for place, label in labels.items():
             desk.edit(place, partial(edits.reviewed, label=label))
+
+
+def remove(key: str, coder: str | None) -> None:
+    correcting.remove_coding(workspace(), key, coder)
 
 
 st.title(t("Second coder"), anchor=False)
@@ -88,6 +94,20 @@ with results:
         t("Each speaker is measured apart, over the sentences that both coded."),
     )
 
+    counts = Counter(coding.by for _, s in desk.seen.sentences() for coding in s.codings)
+    with st.container(horizontal=True):
+        for coder, count in counts.items():
+            title = t("Remove the coding by {name}", name=coder or "?")
+            if (coder == viewer().name or viewer().may("delete")) and st.button(
+                md(title), type="tertiary"
+            ):
+                consequence = plural(
+                    "{count:,} blind label in this session goes for good.",
+                    "{count:,} blind labels in this session go for good.",
+                    count,
+                )
+                confirm(md(title), consequence, t("Delete for good"), partial(remove, key, coder))
+
     open_cases = agreement.disagreements(desk.seen)
     ask(
         t("What is left to settle?"),
@@ -118,7 +138,7 @@ with results:
                     backers = ", ".join(name for vote, name in votes if vote == label)
                     st.button(
                         md(f"{name_of(label)} ({backers})"),
-                        key=f"settle_{place}_{label}",
+                        key=f"once_settle_{place}_{label}",
                         on_click=settle,
                         args=(desk, {place: label}),
                     )

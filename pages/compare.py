@@ -18,6 +18,8 @@ from data.errors import TooLittleData
 from data.i18n import t
 from workflows.selection import Selection
 
+MOST_NAMED = 6
+
 st.title(t("Compare groups"), anchor=False)
 caseload = selected_caseload()
 sessions = caseload.sessions
@@ -29,7 +31,13 @@ kinds = {
     "languages": t("Language"),
 }
 kind = st.segmented_control(
-    t("Compare by"), kinds, default="counselors", required=True, format_func=kinds.__getitem__
+    t("Compare by"),
+    kinds,
+    default="counselors",
+    required=True,
+    format_func=kinds.__getitem__,
+    key="compare_by",
+    persist_state="session",
 )
 left, right = st.columns(2)
 if kind == "period":
@@ -37,10 +45,23 @@ if kind == "period":
         raise TooLittleData("This needs sessions with a date. Add dates on the Sessions page.")
     first, middle, last = (pd.Timestamp(day).date() for day in sessions.date.quantile([0, 0.5, 1]))
     spans = [
-        column.date_input(name, span, dt.date.min, dt.date.max, format="YYYY-MM-DD")
-        for column, name, span in (
-            (left, t("Group A"), (first, middle)),
-            (right, t("Group B"), (middle + dt.timedelta(1), max(last, middle + dt.timedelta(1)))),
+        column.date_input(
+            name,
+            span,
+            dt.date.min,
+            dt.date.max,
+            format="YYYY-MM-DD",
+            key=f"period_{side}",
+            persist_state="session",
+        )
+        for side, column, name, span in (
+            ("a", left, t("Group A"), (first, middle)),
+            (
+                "b",
+                right,
+                t("Group B"),
+                (middle + dt.timedelta(1), max(last, middle + dt.timedelta(1))),
+            ),
         )
     ]
     in_a, in_b = (
@@ -59,8 +80,20 @@ else:
         .dropna()
         .unique()
     )
-    a = left.multiselect(t("Group A"), options, options[:1])
-    b = right.multiselect(t("Group B"), options, placeholder=t("All the others"))
+    # One who is chosen stays so, even if the filters leave them no session.
+    options = sorted(
+        {*options, *(x for side in "ab" for x in st.session_state.get(f"group_{side}_{kind}", []))}
+    )
+    a = left.multiselect(
+        t("Group A"), options, options[:1], key=f"group_a_{kind}", persist_state="session"
+    )
+    b = right.multiselect(
+        t("Group B"),
+        options,
+        placeholder=t("All the others"),
+        key=f"group_b_{kind}",
+        persist_state="session",
+    )
     if not a:
         raise TooLittleData(
             "Choose group A. If there is nothing to choose, add counselors or tags on the Sessions page: a tag can mark AI counselors, for example."
@@ -76,7 +109,9 @@ table["name"] = [
 clear = table[table.q < LEVEL].sort_values("hedges_g", key=abs, ascending=False)
 sizes = t("A has {a} clients and B has {b}.", a=table.clients_a.max(), b=table.clients_b.max())
 answer = (
-    t("Beyond chance: {names}.", names=", ".join(clear["name"].head(6)))
+    t("Beyond chance: {names}.", names=", ".join(clear["name"].head(MOST_NAMED)))
+    + (" " + t("And {count} more, starred below.", count=len(clear) - MOST_NAMED))
+    * (len(clear) > MOST_NAMED)
     if len(clear)
     else t("No difference stands out from chance, which does not show that there is none.")
 )
@@ -89,6 +124,13 @@ method = t(
     "Hedges' g, with a bootstrap interval. The p comes from permuting clients, and q corrects it for the number of measures."
 )
 shown = table.dropna(subset="hedges_g")
+if left_out := list(table["name"][table.hedges_g.isna()]):
+    st.caption(
+        t(
+            "Not shown, because they do not vary or have too few clients: {names}.",
+            names=", ".join(left_out),
+        )
+    )
 drawn = dots(
     list(shown["name"] + (shown.q < LEVEL).map({True: " *", False: ""})),
     shown.assign(low=shown.g_low, high=shown.g_high),

@@ -9,14 +9,14 @@ from analytics.within_session import running_balance
 from components.charts import ask, show_chart, show_method, show_table
 from components.excerpts import show_places, show_session_link
 from components.figures import ratings
-from components.filters import one_session, rated_on_one_scale, selected_caseload
+from components.filters import cut_short, one_session, rated_on_one_scale, selected_caseload
 from components.messages import explained
 from components.trends import one_counselor, show_course, show_strategy_drift
 from data.errors import TooLittleData
-from data.i18n import t
+from data.i18n import plural, t
 from data.ratings import PAPER_SCALE
 
-MOST_LINES = 6
+MOST_LINES, MOST_ROWS = 6, 40
 
 st.title(t("Score drift"), anchor=False)
 caseload = selected_caseload()
@@ -33,9 +33,10 @@ if within.open:
         with left:
             ask(
                 t("How did the reactions run?"),
-                t(
-                    "Of {acts} acts, the client went deeper in {deeper} and reacted negatively in {negative}.",
-                    acts=len(running),
+                plural(
+                    "Of {count} act, the client went deeper in {deeper} and reacted negatively in {negative}.",
+                    "Of {count} acts, the client went deeper in {deeper} and reacted negatively in {negative}.",
+                    len(running),
                     deeper=last.deeper,
                     negative=last.negative,
                 ),
@@ -81,10 +82,11 @@ if by_client.open:
             )
         threshold, is_measured = drift.reliable_change(series, scale)
         falling = clients[clients.is_falling]
-        answer = t(
-            "For {count} of the {clients} clients with two ratings or more, the latest is worse than the first by over {threshold:.1f} points, the scale's noise.",
-            count=len(falling),
-            clients=len(clients),
+        answer = plural(
+            "For {falling} of {count} client with two ratings or more, the latest is worse than the first by over {threshold:.1f} points, the scale's noise.",
+            "For {falling} of {count} clients with two ratings or more, the latest is worse than the first by over {threshold:.1f} points, the scale's noise.",
+            len(clients),
+            falling=len(falling),
             threshold=threshold,
         )
         ask(
@@ -110,7 +112,22 @@ if by_client.open:
         )
         names = sorted(series.client.unique())
         suggested = (list(falling.client) or list(clients.client) or names)[:3]
-        chosen = st.multiselect(t("Clients to draw"), names, suggested, max_selections=MOST_LINES)
+        chosen = st.multiselect(
+            t("Clients to draw"),
+            names,
+            suggested,
+            max_selections=MOST_LINES,
+            key=f"drawn_{abs(hash(tuple(names)))}",
+            persist_state="session",
+        )
+        if len(chosen) < len(names):
+            st.caption(
+                t(
+                    "Drawn: {shown} of {count:,} clients. The table lists those, and all whose ratings are falling.",
+                    shown=len(chosen),
+                    count=len(names),
+                )
+            )
         listed = clients[clients.is_falling | clients.client.isin(chosen)]
         if len(listed):
             slopes = [
@@ -134,8 +151,10 @@ if by_client.open:
                         t("First → latest"): courses,
                         t("Points a month (95% interval)"): slopes,
                     }
-                ).head(40)
+                ).head(MOST_ROWS)
             )
+            if len(listed) > MOST_ROWS:
+                st.caption(cut_short(MOST_ROWS, len(listed)))
             show_method("client_trends", clients, method)
         if clicked := show_chart(
             "client_ratings",

@@ -4,13 +4,13 @@ import streamlit as st
 
 from analytics import transitions
 from components import strategy_analyses
-from components.charts import ask, show_chart
+from components.charts import ask, forget_click, show_chart
 from components.excerpts import show_places
 from components.figures import matrices
 from components.filters import selected_caseload
 from components.messages import explained
 from data.errors import TooLittleData
-from data.i18n import t
+from data.i18n import plural, t
 from data.taxonomy import CLIENT, COUNSELOR, labels_of, name_of
 
 st.title(t("Strategy → behavior"), anchor=False)
@@ -49,6 +49,8 @@ with matrix:
             format_func=kinds.__getitem__,
             label_visibility="collapsed",
             width=220,
+            key="heatmap_direction",
+            persist_state="session",
         )
         views = {
             "count": t("Counts"),
@@ -62,6 +64,8 @@ with matrix:
             t("Show"),
             offered,
             default="count",
+            key="heatmap_view",
+            persist_state="session",
             required=True,
             format_func=views.__getitem__,
             label_visibility="collapsed",
@@ -93,9 +97,10 @@ with matrix:
     )
     with own:
         st.caption(
-            t(
+            plural(
+                "Your selection: {count:,} pair. Click a cell to read it.",
                 "Your selection: {count:,} pairs. Click a cell to read them.",
-                count=table["count"].sum(),
+                table["count"].sum(),
             )
         )
         clicked = show_chart(
@@ -126,5 +131,19 @@ with matrix:
     places = transitions.exchanges_with(caseload, strategies, behaviors, reverse=kind == "reverse")
     # Where a click can be seen to have done something: the page's foot is off the screen.
     with published if published and clicked else st.container():
-        ask(f"{name_of(row)} → {name_of(column)}", t("Exchanges: {count:,}.", count=len(places)))
+        pairs = table["count"][(table.iloc[:, 0] == row) & (table.iloc[:, 1] == column)].sum()
+        found = t("Exchanges: {count:,}.", count=len(places))
+        if pairs != len(places):
+            found += " " + t(
+                "The cell counts {pairs:,} pairs, because an exchange with several such strategies or behaviors makes several.",
+                pairs=pairs,
+            )
+        ask(f"{name_of(row)} → {name_of(column)}", found)
+        if published and clicked:
+            st.button(
+                t("Show the paper's matrix again"),
+                type="tertiary",
+                on_click=forget_click,
+                args=(f"transitions_{kind}",),
+            )
         show_places(caseload, places, "cell_page")

@@ -5,15 +5,16 @@ import streamlit as st
 
 from components.charts import ask, show_chart
 from components.figures.matrices import confusion_grid
-from components.messages import explained, progress_bar, say_next
+from components.jobs import have_downloaded, show_jobs
+from components.messages import confirm, explained
 from components.sidebar import device_note
 from components.sign_in import viewer, workspace
 from components.text import md
 from data.errors import ModelError
-from data.i18n import t
+from data.i18n import plural, t
 from models import card
 from models.choice import active_folder, available_models
-from workflows import labelling
+from workflows import downloading, labelling
 
 st.title(t("Model"), anchor=False)
 models, folder = available_models(), active_folder()
@@ -22,6 +23,10 @@ if isinstance(active, ModelError):
     st.error(md(str(active)))
 else:
     st.markdown(md(f"{t('In use: {version}.', version=active.version)} {device_note()}"))
+if not isinstance(active, ModelError) and (viewer().may("read") or viewer().may("manage")):
+    with explained():
+        have_downloaded(downloading.encoders())
+    show_jobs([labelling.RELABEL])
 quality, labels, choice = st.tabs([t("How good is it?"), t("Each label"), t("Switch and relabel")])
 
 with choice, explained():
@@ -54,16 +59,27 @@ with choice, explained():
             )
         )
         if st.button(t("Relabel them"), disabled=not stale):
-            with progress_bar() as progress:
-                labelling.relabel(workspace(), stale, progress)
-            say_next(t("Relabelled."))
-            st.rerun()
+            confirm(
+                t("Relabel them"),
+                plural(
+                    "In {count:,} session, the earlier model's labels and its unreviewed risk cues are replaced for good.",
+                    "In {count:,} sessions, the earlier model's labels and its unreviewed risk cues are replaced for good.",
+                    len(stale),
+                ),
+                t("Relabel"),
+                lambda: labelling.start_relabelling(workspace(), stale),
+            )
 
 evaluation = None if isinstance(active, ModelError) else card.saved_evaluation(active)
+own = (
+    None
+    if isinstance(active, ModelError)
+    else card.saved_evaluation(active, card.own_evaluation_path(active))
+)
 if evaluation is None:
     quality.info(
         t(
-            "This model has not been measured. Run `counselscope evaluate` with --save on labelled sessions."
+            "This model has not been measured. docs/model.md says how to measure it on labelled sessions."
         )
     )
     st.stop()
@@ -71,6 +87,9 @@ with quality:
     for title, body in card.card_sections(evaluation).items():
         ask(title)
         st.markdown(body)
+    if own and own != evaluation:
+        ask(t("And on your own sessions?"))
+        st.markdown(card.headline_table(own))
 with labels:
     sets = {card.set_title(scores): scores for scores in evaluation["sets"] if "labels" in scores}
     scores = sets[st.selectbox(t("Test set"), sets, width=320)]

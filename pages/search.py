@@ -7,8 +7,9 @@ import streamlit as st
 from components.excerpts import show_excerpts
 from components.filters import selected_caseload
 from components.sign_in import viewer, workspace
+from components.text import names_of
 from data.i18n import t
-from data.taxonomy import LABEL_IDS, name_of
+from data.taxonomy import LABEL_IDS
 from workflows.excerpts import search
 
 STEP = 15
@@ -17,9 +18,17 @@ st.title(t("Search"), anchor=False)
 viewer().require("read")
 caseload = selected_caseload()
 first, second, third = st.columns([3, 3, 2], vertical_alignment="bottom")
-words = first.text_input(t("Words")).strip()
-labels = second.multiselect(t("Label"), LABEL_IDS, format_func=name_of, placeholder=t("All"))
-unsure_only = third.toggle(t("Unsure only"))
+words = first.text_input(t("Words"), key="search_words", persist_state="session").strip()
+names = names_of(LABEL_IDS)
+labels = second.multiselect(
+    t("Label"),
+    names,
+    format_func=names.__getitem__,
+    placeholder=t("All"),
+    key="search_labels",
+    persist_state="session",
+)
+unsure_only = third.toggle(t("Unsure only"), key="search_unsure", persist_state="session")
 if not (words or labels or unsure_only):
     st.info(t("Type some words or choose a label."))
     st.stop()

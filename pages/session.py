@@ -8,15 +8,16 @@ from components.downloads import save_file
 from components.filters import reset_filters, session_to_open
 from components.messages import explained
 from components.navigation import THE_FOUR_VIEWS, script
-from components.report import report_html
-from components.session import panels, wording
-from components.session.desk import desk_for, follow_link
+from components.session import panels
 from components.session.notes import notes
+from components.session.open_session import desk_for, follow_link
 from components.session.sentence_dialog import open_sentence
 from components.session.transcript import show_transcript
-from components.session_list import edit_dialog, open_export
+from components.session_list import open_details, open_export
 from components.sign_in import workspace
 from data.i18n import t
+from workflows.presenting import wording
+from workflows.presenting.report import report_html
 from workflows.supervision import Supervision
 
 key = session_to_open()
@@ -30,7 +31,7 @@ with st.container(horizontal=True, vertical_alignment="center", wrap=False, key=
         f'<h1 class="title">{escape((session.title or session.id or "")[:150])}</h1><small>{escape(wording.details_line(session))}</small>'
     )
     if st.button(t("Details")):
-        st.dialog(t("Details"), width="medium")(edit_dialog)(key, session)
+        open_details(key, session)
     if st.button(t("Export")):
         open_export([key])
     with st.popover(t("Charts")):

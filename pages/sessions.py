@@ -5,32 +5,42 @@ import streamlit as st
 
 from components.excerpts import page_of
 from components.filters import listing_or_next_step
+from components.messages import explained
 from components.navigation import link_to_session
-from components.session_list import delete_dialog, edit_dialog, open_export, rating_sheet_panel
+from components.rating_sheet import rating_sheet_panel
+from components.session_list import delete_dialog, open_details, open_export, remove_invented_button
 from components.sign_in import viewer, workspace
 from components.text import md
 from data.i18n import t
 from data.taxonomy import name_of
-from workflows import bundled
 from workflows.browsing import ORDERS, find_sessions
+from workflows.presenting.wording import turn_count
 
 st.title(t("Sessions"), anchor=False)
 viewer().require("read")
-listing = listing_or_next_step()
+listing_or_next_step()
 search, sort = st.columns([3, 1])
 words = search.text_input(
-    t("Search"), placeholder=t("Title, counselor, client, tag, or words that were said")
+    t("Search"),
+    placeholder=t("Title, counselor, client, tag, or words that were said"),
+    key="sessions_words",
+    persist_state="session",
 )
-order = sort.selectbox(t("Sort by"), ORDERS, format_func=lambda name: t(ORDERS[name]))
+orders = {name: t(title) for name, title in ORDERS.items()}
+order = sort.selectbox(
+    t("Sort by"),
+    orders,
+    format_func=orders.__getitem__,
+    key="sessions_order",
+    persist_state="session",
+)
 found = find_sessions(workspace(), words, order)
 with st.container(horizontal=True):
     if st.button(t("Add a sheet of ratings")):
-        st.dialog(t("Add a sheet of ratings"), width="medium")(rating_sheet_panel)()
+        st.dialog(t("Add a sheet of ratings"), width="large")(rating_sheet_panel)()
     if st.button(t("Export these ({count:,})", count=len(found)), disabled=found.empty):
         open_export(list(found.key))
-    if listing.is_bundled.any() and st.button(t("Remove the invented sessions")):
-        bundled.remove_bundled(workspace())
-        st.rerun()
+    remove_invented_button()
 if found.empty:
     st.info(t("No session fits. Try fewer words."))
 
@@ -56,7 +66,7 @@ for row in found.iloc[page_of(len(found), 15, "sessions_page")].to_dict("records
                                 row["client"],
                                 day,
                                 rating,
-                                t("{turns:,} turns", turns=int(row["turns"])),
+                                turn_count(row["turns"]),
                                 *row["tags"],
                             ),
                         )
@@ -76,8 +86,7 @@ for row in found.iloc[page_of(len(found), 15, "sessions_page")].to_dict("records
         if row["invented"]:
             st.badge(t("invented"), color="gray")
         if st.button(t("Edit"), key=f"edit_{row['key']}"):
-            st.dialog(t("Details"), width="medium")(edit_dialog)(
-                row["key"], workspace().session(row["key"])
-            )
+            with explained():
+                open_details(row["key"], workspace().session(row["key"]))
         if viewer().may("delete") and st.button(t("Delete"), key=f"delete_{row['key']}"):
             st.dialog(t("Delete"))(delete_dialog)(row["key"])

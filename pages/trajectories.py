@@ -8,10 +8,10 @@ from components.charts import ask, show_chart, show_method, show_table
 from components.excerpts import show_places
 from components.figures import shares
 from components.filters import selected_caseload
-from components.palette import colour_of
-from components.text import percent_range
+from components.text import names_of, percent_range
 from data.i18n import t
 from data.taxonomy import LABEL_IDS, name_of
+from workflows.presenting.palette import colour_of
 
 st.title(t("Stage trajectories"), anchor=False)
 caseload = selected_caseload()
@@ -78,14 +78,21 @@ with right:
 
 left, right = st.columns(2)
 with left:
-    label = st.selectbox(t("Any label"), LABEL_IDS, format_func=name_of)
+    names = names_of(LABEL_IDS)
+    label = st.selectbox(
+        t("Any label"),
+        names,
+        format_func=names.__getitem__,
+        key="any_label",
+        persist_state="session",
+    )
     show_curve(label, t("When does this occur?"), label)
 with right:
     rate = pacing.premature_advice_rate(caseload)
     ask(
         t("How was the work paced?"),
         t(
-            "Advice came before the problem was explored in {share} sessions.",
+            "Sessions in which advice came before the problem was explored: {share}.",
             share=percent_range(rate),
         ),
     )

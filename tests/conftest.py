@@ -6,7 +6,6 @@ import psycopg
 import pytest
 from hypothesis import HealthCheck, settings
 
-from data import i18n
 from data.store import opening
 from tests.support import postgres
 from workflows.workspace import own_workspace
@@ -37,7 +36,6 @@ def home(tmp_path, monkeypatch, compiled_models):
     monkeypatch.setenv("COUNSELSCOPE_HOME", str(folder))
     monkeypatch.delenv("COUNSELSCOPE_DATABASE_URL", raising=False)
     yield folder
-    i18n.follow(lambda: "en")
     while opening._open:
         opening._open.popitem()[1].database.engine.dispose()
 

@@ -13,7 +13,6 @@ from benchmarks.synthetic import World
 from data.reference import paper
 from data.transcript import Review
 from tests.support.sessions import scripted, with_sentence
-from workflows.excerpts import caseload_of
 
 
 def counts(caseload, make=transitions.transitions):
@@ -22,7 +21,7 @@ def counts(caseload, make=transitions.transitions):
 
 
 def test_an_act_is_a_run_of_one_label_within_a_floor():
-    acts = caseload_of([scripted("IO IO | IO RS IO | GI GI | IO")]).acts
+    acts = Caseload.of([scripted("IO IO | IO RS IO | GI GI | IO")]).acts
     assert list(zip(acts["first"], acts["last"], strict=True)) == [
         (0, 2),
         (3, 3),
@@ -33,7 +32,7 @@ def test_an_act_is_a_run_of_one_label_within_a_floor():
 
 
 def test_fillers_take_part_only_alone_and_sessions_do_not_run_together():
-    caseload = caseload_of(
+    caseload = Caseload.of(
         [scripted("GI | ME RS IO RS | GI CO GI | ME | EX | NA"), scripted("DF | OT")]
     )
     assert counts(caseload) == {
@@ -46,7 +45,7 @@ def test_fillers_take_part_only_alone_and_sessions_do_not_run_together():
 
 
 def test_the_reverse_direction_includes_a_sessions_first_and_last_floors():
-    caseload = caseload_of([scripted("GI | RS | DF | ME NA"), scripted("IO | CO")])
+    caseload = Caseload.of([scripted("GI | RS | DF | ME NA"), scripted("IO | CO")])
     assert counts(caseload, transitions.reverse_transitions) == {
         ("giving_information", "restatement"): 1,
         ("defending", "invite_new_actions"): 1,
@@ -66,13 +65,13 @@ def test_a_correction_wins_and_can_be_selected_alone():
     session = scripted("IO | GI | RS | CO")
     for place, label in enumerate(["confrontation", "defending"]):
         session = with_sentence(session, place, review=Review(label))
-    checked = Caseload(caseload_of([session]).sessions, reviewed_only=True)
+    checked = Caseload(Caseload.of([session]).sessions, reviewed_only=True)
     assert counts(checked) == {("confrontation", "defending"): 1}
 
 
 def test_fifths():
     table = trajectories.stage_table(
-        caseload_of([scripted("IO | GI | IN RS | EX | CF | DF EX | RS | GI | NA | CO")])
+        Caseload.of([scripted("IO | GI | IN RS | EX | CF | DF EX | RS | GI | NA | CO")])
     )
     np.testing.assert_array_equal(table.challenging_share, [0, 0.5, 1, 0, 1])
     np.testing.assert_array_equal(table.extending_after_challenge, [np.nan, 1, 0.5, np.nan, 0])
@@ -81,21 +80,21 @@ def test_fifths():
 
 def test_only_earlier_patterns_precede_a_challenge():
     answered = challenges(
-        caseload_of([scripted("IN | EX | OT | CX | RS | DF | CF | EX DF | NA | DF")])
+        Caseload.of([scripted("IN | EX | OT | CX | RS | DF | CF | EX DF | NA | DF")])
     )
     assert answered.iloc[:, :5].to_numpy().tolist() == [[0, 1 / 3, 1 / 3, 1 / 3, False]]
 
 
 def test_headline_figures():
     table = measures.headlines(
-        caseload_of([scripted("RS IO | GI DF | RF IN | EX GI")]), caseload_of([scripted("IO | GI")])
+        Caseload.of([scripted("RS IO | GI DF | RF IN | EX GI")]), Caseload.of([scripted("IO | GI")])
     )
     assert table.value.tolist() == [0.5, 2, 3, 0.25, 0.25]
     assert table.earlier[1] == 0
 
 
 def test_an_estimate_waits_for_some_acts_and_has_a_wide_interval():
-    running = running_balance(caseload_of([scripted(" | ".join(["IO | GI"] * 9 + ["CF | DF"]))]))
+    running = running_balance(Caseload.of([scripted(" | ".join(["IO | GI"] * 9 + ["CF | DF"]))]))
     last = running.iloc[-1]
     assert running.estimate.isna().sum() == 7
     assert (last.balance, last.estimate) == (-1, pytest.approx(16.83 - 2.015, abs=0.01))

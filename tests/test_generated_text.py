@@ -7,11 +7,14 @@ from tests.support.sessions import ROOT
 
 
 def test_every_sentence_of_the_interface_has_its_chinese():
-    assert english() == chinese().keys(), "run python -m tests.support.catalogue"
+    assert english() == {message for message, text in chinese().items() if text}, (
+        "run python -m tests.support.catalogue"
+    )
 
 
 def test_translations_keep_their_placeholders():
     def fields(text):
+        text = text[1] if isinstance(text, tuple) else text
         return {(name, spec) for _, name, spec, _ in Formatter().parse(text) if name is not None}
 
     assert [

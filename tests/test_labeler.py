@@ -15,10 +15,10 @@ import pytest
 
 from data import native
 from data.errors import ModelError
+from data.progress import quietly
 from data.sentences import with_sentences
 from data.transcript import Session, Turn
 from models import bases, card
-from models.bases import quietly
 from models.evaluation.scores import predict
 from models.labeler import Labeler, _Turns
 from models.manifest import SHIPPED, load_manifest

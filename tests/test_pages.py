@@ -75,7 +75,7 @@ def test_invented_sessions_are_marked_and_stay_out_of_real_figures(workspace):
     workspace.add(scripted("IN | EX"))
     app = next(views_of("heatmap"))
     assert not app.warning
-    assert "After 1 of 1 challenges" in everything_sent(app)
+    assert "After 1 of 1 challenge the" in everything_sent(app)
     bundled.remove_bundled(workspace)
     assert len(workspace.listing()) == 1
 

@@ -4,14 +4,15 @@ from dataclasses import replace
 import pytest
 
 from analytics import agreement, pacing, symptoms
+from analytics.caseload import Caseload
 from analytics.moments import key_moments
 from analytics.safety import risk_cues
-from components.report import report_html
 from data.transcript import Mark, Note, Review
 from models.risk_phrases import cue_in
 from tests.support.sessions import scripted, sentence_at, with_sentence
 from workflows.alternatives import how_else
-from workflows.excerpts import caseload_of, search
+from workflows.excerpts import search
+from workflows.presenting.report import report_html
 from workflows.supervision import Supervision
 
 EXPLORING = "@exploration " + "RS | GI | " * 4
@@ -35,19 +36,19 @@ EXPLORING = "@exploration " + "RS | GI | " * 4
     ],
 )
 def test_each_kind_of_moment(script, kind):
-    assert key_moments(caseload_of([scripted(script)]))[0].kind == kind
+    assert key_moments(Caseload.of([scripted(script)]))[0].kind == kind
 
 
 @pytest.mark.parametrize(
     "script", ["RS | GI | IO | GI | RF | CO", "@exploration IO | RQ | NA | CO | RS | GI"]
 )
 def test_ordinary_talk_and_requested_advice_are_no_moments(script):
-    assert key_moments(caseload_of([scripted(script)])) == []
+    assert key_moments(Caseload.of([scripted(script)])) == []
 
 
 def test_five_moments_keep_a_strength_and_own_up_to_doubt():
     moments = key_moments(
-        caseload_of(
+        Caseload.of(
             [scripted("IO | SA | CF | DF | IO | SA | " * 5 + "RS | SA | RS | EX? | RS | CO")]
         )
     )
@@ -61,7 +62,7 @@ def test_five_moments_keep_a_strength_and_own_up_to_doubt():
         "NA | DF | CF? | GI",
         "IO? | GI | " * 4 + "IS? | GI",
     ):
-        moments = key_moments(caseload_of([scripted(script)]))
+        moments = key_moments(Caseload.of([scripted(script)]))
         assert any(moment.is_unsure for moment in moments if moment.first == 0)
 
 
@@ -69,7 +70,7 @@ def test_stage_moves():
     session = scripted(
         "@opening OT | @exploration GI | @action NA | DF | @exploration RF | GI | @insight IN | CO | @exploration IO | GI"
     )
-    moves = pacing.stage_moves(caseload_of([with_sentence(session, 9, risk="plan")]))
+    moves = pacing.stage_moves(Caseload.of([with_sentence(session, 9, risk="plan")]))
     assert moves.move.tolist() == [
         "forward",
         "skipped",
@@ -121,7 +122,7 @@ def test_symptom_coverage():
     session = scripted("IS | GI | IO | GI | IO | CX")
     for place, topic in {1: "mood", 2: "sleep", 3: "sleep", 4: "appetite"}.items():
         session = with_sentence(session, place, topics=(topic,), denied=place == 3)
-    covered = symptoms.coverage(caseload_of([session]).sentences)
+    covered = symptoms.coverage(Caseload.of([session]).sentences)
     touched = {c.topic: (c.state, c.raised_by_client) for c in covered if c.state != "untouched"}
     assert touched == {
         "mood": ("present", True),
@@ -180,7 +181,7 @@ def test_how_else_finds_a_rupture_that_led_deeper(workspace):
         with_sentence(scripted("IO | GI | CF | DF | RF | EX", "Grave"), 3, risk="plan")
     )
     key, _ = workspace.add(session := scripted("IN | DF | CF | DF"))
-    found = how_else(workspace, key, session, key_moments(caseload_of([session]))[0])
+    found = how_else(workspace, key, session, key_moments(Caseload.of([session]))[0])
     assert not {pressed_on, in_crisis} & {excerpt.key for excerpt in found}
     assert (found[0].key, [line.sentence.label for line in found[0].lines]) == (
         other,
@@ -195,7 +196,7 @@ def test_with_nothing_stored_a_rupture_still_has_an_example_of_its_own_kind(
 ):
     session = replace(scripted(f"IN | {reaction} | CF | DF"), language=language)
     key, _ = workspace.add(session)
-    [best, *_] = how_else(workspace, key, session, key_moments(caseload_of([session]))[0])
+    [best, *_] = how_else(workspace, key, session, key_moments(Caseload.of([session]))[0])
     assert sentence_at(session, 1).label in [line.sentence.label for line in best.lines]
 
 

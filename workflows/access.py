@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from data.errors import AccessDenied
-from data.i18n import later
-from data.store.clinic import Person
+from data.i18n import translatable
+from data.store.clinic import Clinic, Person
 
 Right = Literal["analyse", "read", "delete", "manage"]
 
@@ -23,10 +23,10 @@ _RIGHTS: dict[str, set[Right]] = {
     "administrator": {"manage"},
 }
 STAFF_ROLES = {
-    "counselor": later("Counselor"),
-    "supervisor": later("Supervisor"),
-    "researcher": later("Researcher"),
-    "administrator": later("Administrator"),
+    "counselor": translatable("Counselor"),
+    "supervisor": translatable("Supervisor"),
+    "researcher": translatable("Researcher"),
+    "administrator": translatable("Administrator"),
 }
 LONGEST_SIGN_IN_HOURS = 12
 
@@ -50,20 +50,47 @@ class Viewer:
 
 
 def signed_in(claims: Mapping[str, Any], people: Mapping[str, Person]) -> Viewer:
-    """From an identity provider's token. Streamlit checks its signature, but never its age."""
-    issued, expires = (claims.get(name) for name in ("iat", "exp"))
-    is_dated = isinstance(issued, int | float) and isinstance(expires, int | float)
-    if not is_dated or time.time() >= min(
-        claims["exp"], claims["iat"] + LONGEST_SIGN_IN_HOURS * 3600
-    ):
+    """From an identity provider's token. Streamlit checks its signature, but never its age.
+
+    Its `exp` is only how long the token may take to arrive, so a sign-in's length is ours to set.
+    """
+    issued = claims.get("iat")
+    if not isinstance(issued, int | float) or time.time() >= issued + LONGEST_SIGN_IN_HOURS * 3600:
         raise AccessDenied("Your sign-in has expired. Sign in again.")
-    if claims.get("email_verified") in (False, "false"):
-        raise AccessDenied(
-            "Your identity provider has not verified this e-mail address. Verify it, then sign in again."
-        )
-    person = people.get(str(claims.get("email", "")).strip().lower())
+    account = (claims.get("iss"), claims.get("sub"))
+    person = next(
+        (x for x in people.values() if x.subject and (x.issuer, x.subject) == account), None
+    )
+    if person is None:
+        if claims.get("email_verified") in (False, "false"):
+            raise AccessDenied(
+                "Your identity provider has not verified this e-mail address. Verify it, then sign in again."
+            )
+        person = people.get(str(claims.get("email", "")).strip().lower())
+        if person and person.subject:
+            raise AccessDenied(
+                "Another account has already signed in with this address. If yours has changed, ask an administrator to forget the old one."
+            )
+    return viewer_of(person)
+
+
+def viewer_of(person: Person | None) -> Viewer:
     if person is None or (person.until and person.until < dt.date.today()):
         raise AccessDenied(
             "This account is not on the list, or its access has ended. Ask an administrator to add it."
         )
     return Viewer(person.email, person.role, person.counselors)
+
+
+def admitted(claims: Mapping[str, Any], clinic: Clinic) -> Viewer:
+    """The first sign-in binds a person to that account, since some providers let anyone claim an address."""
+    if not all(isinstance(claims.get(name), str) and claims[name] for name in ("iss", "sub")):
+        raise AccessDenied(
+            "Your identity provider did not say which account this is. Sign in again."
+        )
+    people = clinic.people()
+    viewer = signed_in(claims, people)
+    if people[viewer.name].subject:
+        return viewer
+    clinic.bind(viewer.name, claims["iss"], claims["sub"])
+    return signed_in(claims, clinic.people())

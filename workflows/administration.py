@@ -1,17 +1,21 @@
 """People, the audit trail and the retention period."""
 
 import datetime as dt
+import math
 import re
 from dataclasses import replace
+from pathlib import Path
 
 import pandas as pd
 
-from data.errors import InputError
-from data.store.clinic import Person
+from data.errors import EditConflict, InputError
+from data.store.clinic import RETENTION, Person, now
+from data.store.copying import copy_to_file
 from data.store.opening import Store
+from data.store.restoring import restore
 from workflows.access import STAFF_ROLES, Viewer
 
-_RETENTION = "retention_days"
+_DAYS_TO_KEEP_A_FINISHED_JOB = 7
 
 
 class Administration:
@@ -22,8 +26,15 @@ class Administration:
     def people(self) -> list[Person]:
         return list(self._store.clinic.people().values())
 
-    def admit(self, person: Person) -> None:
+    def admit(self, person: Person, *, is_new: bool = False) -> None:
+        """Add someone or, unless `is_new`, change them. They stay bound to their account."""
         person = replace(person, email=person.email.strip().lower())
+        if known := self._store.clinic.people().get(person.email):
+            if is_new:
+                raise InputError(
+                    "This address is already on the list. Choose it above to change that person."
+                )
+            person = replace(person, issuer=known.issuer, subject=known.subject)
         if not re.fullmatch(r"[^@\s]+@[^@\s]+", person.email):
             raise InputError("Give the e-mail address with which this person signs in.")
         if person.role not in STAFF_ROLES:
@@ -35,9 +46,29 @@ class Administration:
         self._set(person.email, person)
 
     def remove(self, email: str) -> None:
-        if email.lower() not in self._store.clinic.people():
-            raise InputError("Nobody on the list has this address.")
-        self._set(email.lower(), None)
+        self._set(self._listed(email).email, None)
+
+    def forget_account(self, email: str) -> None:
+        """Whoever next signs in with this address is bound to it."""
+        person = self._listed(email)
+        self._set(person.email, replace(person, issuer=None, subject=None))
+
+    def back_up(self, path: Path) -> list[str]:
+        """Gives the ids of the sessions that were left out as damaged."""
+        damaged = copy_to_file(self._store.database, path)
+        self.record("made a backup")
+        return damaged
+
+    def restore(self, path: Path, *, replace: bool) -> list[str]:
+        """Likewise."""
+        damaged = restore(path, self._store.database, replace=replace)
+        self.record("restored a backup")
+        return damaged
+
+    def purge(self) -> int:
+        count = apply_retention(self._store)
+        self._store.database.scrub()
+        return count
 
     def trail(self, limit: int | None = None) -> pd.DataFrame:
         return self._store.clinic.trail(limit)
@@ -46,16 +77,24 @@ class Administration:
         self._store.clinic.record(self._actor, action, [None])
 
     def retention_days(self) -> int | None:
-        return int(self._store.clinic.setting(_RETENTION) or 0) or None
+        return int(self._store.clinic.setting(RETENTION) or 0) or None
 
     def would_expire(self, days: int) -> int:
         return len(_expired(self._store, days))
 
-    def set_retention(self, days: int | None) -> int:
-        """The number of sessions that this deletes at once."""
-        _expired(self._store, days or 1)
-        self._store.clinic.set_setting(_RETENTION, str(days) if days else None, self._actor)
+    def set_retention(self, days: int | None, *, agreed_to: int | None = None) -> int:
+        """The number of sessions that this deletes at once, which may not exceed `agreed_to`."""
+        if days and self.would_expire(days) > (math.inf if agreed_to is None else agreed_to):
+            raise EditConflict(
+                "More sessions would now be deleted than were shown, so nothing was changed. Look again."
+            )
+        self._store.clinic.set_setting(RETENTION, str(days) if days else None, self._actor)
         return apply_retention(self._store)
+
+    def _listed(self, email: str) -> Person:
+        if person := self._store.clinic.people().get(email.strip().lower()):
+            return person
+        raise InputError("Nobody on the list has this address.")
 
     def _set(self, email: str, person: Person | None) -> None:
         if email == self._actor:
@@ -64,8 +103,11 @@ class Administration:
 
 
 def apply_retention(store: Store) -> int:
-    """Delete the sessions past the retention period, if one is set."""
-    days = int(store.clinic.setting(_RETENTION) or 0)
+    """Delete the sessions past the retention period, if one is set, and old jobs' reports."""
+    for job in store.jobs.all():
+        if not job.left and now() - job.created_at > dt.timedelta(_DAYS_TO_KEEP_A_FINISHED_JOB):
+            store.jobs.remove(job.id)
+    days = int(store.clinic.setting(RETENTION) or 0)
     if expired := _expired(store, days) if days else []:
         store.sessions.delete(expired, "retention period", "expired")
     return len(expired)

@@ -9,8 +9,8 @@ from analytics.moments import Moment
 from data.taxonomy import CHALLENGING, CLIENT, DEEPER, NEGATIVE, QUESTIONS
 from data.transcript import Session
 from workflows.bundled import BUNDLES, bundled_sessions
-from workflows.excerpts import Excerpt, caseload_of, excerpts_at
-from workflows.workspace import Workspace
+from workflows.excerpts import Excerpt, excerpts_at
+from workflows.workspace import Workspace, bundled_id
 
 _CANDIDATES = 12
 # In these the counselor's choice follows the client's words in the moment, not those before it.
@@ -35,7 +35,7 @@ _IN_QUESTION = {
 def how_else(
     workspace: Workspace, key: str, session: Session, moment: Moment, count: int = 3
 ) -> list[Excerpt]:
-    here = caseload_of([session]).exchanges
+    here = Caseload.of([session]).exchanges
     inside = here[(here["last"] >= moment.first) & (here["first"] <= moment.last)]
     if inside.empty:
         return []
@@ -50,14 +50,14 @@ def how_else(
         ]
     )
     found = excerpts_at(workspace, stored, _went_deeper(stored, lead, avoided))
-    known = {session.id, *stored.sessions.id}
+    known = {bundled_id(name or "") for name in (session.id, *stored.sessions.id)}
     unstored = [
         s
         for name in BUNDLES
         for s in bundled_sessions(name)
         if s.language == session.language and s.id not in known
     ]
-    places = _went_deeper(caseload_of(unstored), lead, avoided)
+    places = _went_deeper(Caseload.of(unstored), lead, avoided)
     found += [
         Excerpt(None, unstored[n], first, last)
         for n, first, last in places[["session", "first", "last"]].to_numpy().tolist()

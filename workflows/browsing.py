@@ -1,38 +1,44 @@
 """Find stored sessions, and take them out."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import pandas as pd
 
 from data.errors import InputError
-from data.i18n import later
+from data.folding import folded
+from data.i18n import translatable
+from data.released import forward_moved_names
+from data.store.sessions import OnDamage
 from data.taxonomy import RISKS
 from data.track import NONE
 from data.transcript import Session
-from workflows.deidentifying import Findings, deidentified, without_staff_names
+from workflows.deidentifying import (
+    Findings,
+    deidentified,
+    without_staff_names,
+)
 from workflows.workspace import Workspace
 
 ORDERS = {
-    "added_at": later("Last added"),
-    "date": later("Date"),
-    "gravity": later("Risk cues"),
-    "score": later("Lowest rating"),
-    "counselor": later("Counselor"),
-    "client": later("Client"),
-    "title": later("Title"),
+    "added_at": translatable("Last added"),
+    "date": translatable("Date"),
+    "gravity": translatable("Risk cues"),
+    "score": translatable("Lowest rating"),
+    "counselor": translatable("Counselor"),
+    "client": translatable("Client"),
+    "title": translatable("Title"),
 }
 
 
 def find_sessions(workspace: Workspace, words: str, order: str) -> pd.DataFrame:
     """The listing, with each session's gravest cue and the number that nobody has reviewed."""
     listing = workspace.listing()
-    if words := words.strip().casefold():
+    if words := folded(words):
         details = zip(
             listing.id, listing.title, listing.counselor, listing.client, listing.tags, strict=True
         )
         named = [
-            words in " ".join(filter(None, (*fields, *tags))).casefold()
-            for *fields, tags in details
+            words in folded(" ".join(filter(None, (*fields, *tags)))) for *fields, tags in details
         ]
         listing = listing[
             listing.key.isin(workspace.containing(words)) | pd.Series(named, listing.index, bool)
@@ -64,24 +70,20 @@ def key_of(workspace: Workspace, name: str) -> str:
     )
 
 
-def keys_of_client(workspace: Workspace, client: str, *, invented: bool = False) -> list[str]:
-    """Under their name, or under the pseudonym that de-identification gave them."""
-    listing = workspace.listing()
-    return list(
-        listing.key[
-            listing.client.isin([client, workspace.pseudonym("client", client)])
-            & (listing.invented == invented)
-        ]
-    )
-
-
 def exported(
-    workspace: Workspace, keys: Sequence[str], findings: Mapping[str, Findings] | None = None
+    workspace: Workspace,
+    keys: Sequence[str],
+    findings: Mapping[str, Findings] | None = None,
+    *,
+    find: Callable[[str, Session], Findings] | None = None,
+    on_damage: OnDamage | None = None,
 ) -> Iterator[Session]:
-    """With `findings`, de-identified: by those that were reviewed, and by a search for the rest."""
-    for key, session in workspace.read(keys, "exported"):
-        yield (
-            session
-            if findings is None
-            else without_staff_names(workspace, deidentified(workspace, session, findings.get(key)))
-        )
+    """De-identified if there is a way to `find` each session's identifiers, or `findings` for some."""
+    for key, session in workspace.read(keys, "exported", on_damage):
+        if find or findings is not None:
+            found = find(key, session) if find else (findings or {}).get(key)
+            session = without_staff_names(workspace, deidentified(workspace, session, found))
+        yield session
+
+
+forward_moved_names(__name__)

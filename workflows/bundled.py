@@ -34,6 +34,15 @@ def load_demo(workspace: Workspace) -> None:
         workspace.add_bundled(session)
 
 
+def removable(workspace: Workspace) -> list[str]:
+    """One's own copies and, for those who may delete, the copies that belong to nobody."""
+    listing, viewer = workspace.listing(), workspace.viewer
+    return list(
+        listing.key[
+            listing.is_bundled & (viewer.may("delete") | (listing.bundled_for == viewer.name))
+        ]
+    )
+
+
 def remove_bundled(workspace: Workspace) -> None:
-    listing = workspace.listing()
-    workspace.delete(list(listing.key[listing.is_bundled]))
+    workspace.delete(removable(workspace))

@@ -1,22 +1,25 @@
 """Store a person's edits, so that they can be undone and never silently overwrite another's."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from data.errors import EditConflict, InputError
-from data.i18n import later
-from data.ratings import checked_rating
+from data.i18n import translatable
+from data.pseudonyms import is_deidentified
+from data.ratings import checked_rating, require_usable
 from data.transcript import Note, Session, Turn
 from workflows import edits
+from workflows.deidentifying import stand_ins
 from workflows.edits import Signature
 from workflows.labelling import label
+from workflows.merging import merged_turn
 from workflows.workspace import Workspace
 
 NOTE_KINDS = {
-    "note": later("Note"),
-    "instead": later("What I would say instead"),
-    "goal": later("Goal"),
+    "note": translatable("Note"),
+    "instead": translatable("What I would say instead"),
+    "goal": translatable("Goal"),
 }
 # Given a turn, the index of a sentence in it, and who is editing.
 Edit = Callable[[Turn, int, Signature], Turn]
@@ -32,8 +35,17 @@ class Change:
 
 def edit_sentence(workspace: Workspace, key: str, seen: Session, place: int, edit: Edit) -> Change:
     """`seen` is the session as this person had it before them, and `place` a sentence's number in it."""
-    turn, index = seen.locate(place)
-    after = edit(seen.turns[turn], index, Signature.now(workspace.viewer.name))
+    return edit_sentences(workspace, key, seen, [place], edit)
+
+
+def edit_sentences(
+    workspace: Workspace, key: str, seen: Session, places: Sequence[int], edit: Edit
+) -> Change:
+    """Several sentences of one turn, as one change."""
+    turn, signed = seen.locate(places[0])[0], Signature.now(workspace.viewer.name)
+    after = seen.turns[turn]
+    for place in places:
+        after = edit(after, seen.locate(place)[1], signed)
     was_cut = len(after.sentences) != len(seen.turns[turn].sentences)
     if was_cut or after.role != seen.turns[turn].role:
         after = label(seen.with_turn(turn, after)).turns[turn]
@@ -63,6 +75,17 @@ def code_blind(workspace: Workspace, key: str, seen: Session, place: int, chosen
         return current.with_turn(turn, coded)
 
     workspace.change(key, add_coding, "coded")
+
+
+def remove_coding(workspace: Workspace, key: str, coder: str | None) -> None:
+    """All of one coder's blind labels in a session: one's own, or anyone's for those who may delete."""
+    if coder != workspace.viewer.name:
+        workspace.viewer.require("delete")
+    workspace.change(
+        key,
+        lambda session: session.with_turns(edits.without_coding(x, coder) for x in session.turns),
+        "removed a coding",
+    )
 
 
 def add_note(
@@ -97,6 +120,7 @@ def replace_note(workspace: Workspace, key: str, old: Note, new: Note | None) ->
 
 
 def with_details(session: Session, details: dict[str, Any]) -> Session:
+    require_usable(*map(details.get, ("score", "score_min", "score_max")))
     session = replace(session, **details)
     checked_rating(session.score, session.score_min, session.score_max)
     return session
@@ -104,6 +128,8 @@ def with_details(session: Session, details: dict[str, Any]) -> Session:
 
 def edit_details(workspace: Workspace, key: str, seen: Session, details: dict[str, Any]) -> None:
     changed = {name: value for name, value in details.items() if value != getattr(seen, name)}
+    if is_deidentified(seen):
+        changed = stand_ins(workspace, changed)
 
     def update(current: Session) -> Session:
         if any(
@@ -120,7 +146,7 @@ def edit_details(workspace: Workspace, key: str, seen: Session, details: dict[st
 
 def _store(workspace: Workspace, change: Change, action: str) -> None:
     def merge(current: Session) -> Session:
-        merged = edits.merged_turn(change.before, change.after, current.turns[change.turn])
+        merged = merged_turn(change.before, change.after, current.turns[change.turn])
         return current.with_turn(change.turn, merged)
 
     workspace.change(change.key, merge, action)

@@ -1,67 +1,92 @@
 """Replace names, numbers and addresses with consistent placeholders, everywhere in a session."""
 
-import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
+from typing import Any
 
-from data.language import count_han
-from data.readers.speakers import is_surely_speaker
-from data.transcript import Note, Session, Turn
-from models.bases import Progress, quietly
+from data.progress import Progress, quietly
+from data.transcript import Session, Turn
 from models.identifiers import find_identifiers
+from workflows.names import is_a_name, is_same_name, own_forms, surname_forms
+from workflows.replacing import Replacer
 from workflows.workspace import Workspace
 
 # From the words to replace, to what they are: a role, or a kind in `models.identifiers`.
 Findings = Mapping[str, str]
+Tagged = list[tuple[str, str]]
 
-_NOT_A_NAME = re.compile(
-    r"(?i)dr|mr|mrs|ms|mx|prof|the|and|van|von|der|del|bin|phd|lcsw|iphone|ipad|she|her|him|they|them|老师|医生"
-)
+# A client's relatives have the client's surname, so on its own it stands for nobody in particular.
+_SURNAME = "surname"
+_ROLES = ("counselor", "client")
 
 
-def identifiers_in(session: Session, progress: Progress = quietly) -> dict[str, str]:
-    """The speakers' own names, then whatever is found in the words, the notes and the title."""
-    found: dict[str, str] = {}
-    names = [(turn.speaker, turn.role) for turn in session.turns] + [
-        (session.counselor, "counselor"),
-        (session.client, "client"),
-    ]
-    for name, role in dict.fromkeys(names):
-        if name and not is_surely_speaker(name):
-            found = dict.fromkeys(_spellings(name), role) | found
-    texts = (
-        [turn.text for turn in session.turns]
-        + [note.text for note in session.notes]
-        + list(session.tags)
+def tagged_in(session: Session, progress: Progress = quietly) -> Tagged:
+    """The slow part, which depends on nothing but the words, the notes and the tags."""
+    return find_identifiers(texts_of(session), progress)
+
+
+def texts_of(session: Session) -> tuple[str, ...]:
+    return (
+        *(turn.text for turn in session.turns),
+        *(note.text for note in session.notes),
+        *session.tags,
     )
-    speakers = dict(found)
-    for words, kind in find_identifiers(texts, progress):
-        spellings = _spellings(words) if kind == "person" else [words]
-        # "Odell Quince" is the speaker who signs as "Odell".
-        kind = next((speakers[part] for part in spellings if part in speakers), kind)
-        for spelling in spellings:
-            found.setdefault(spelling, kind)
+
+
+def identifiers_in(
+    session: Session, progress: Progress = quietly, tagged: Tagged | None = None
+) -> dict[str, str]:
+    """The speakers' own names, then whatever was `tagged` or is now found in the words."""
+    names = [(turn.speaker, turn.role) for turn in session.turns]
+    names += [(session.counselor, "counselor"), (session.client, "client")]
+    speakers = {name: role for name, role in reversed(names) if name and is_a_name(name)}
+    found: dict[str, str] = {}
+    for name, role in speakers.items():
+        found |= dict.fromkeys(surname_forms(name), _SURNAME if role == "client" else role)
+    for name, role in speakers.items():
+        found |= dict.fromkeys(own_forms(name), role)
+    for words, kind in tagged_in(session, progress) if tagged is None else tagged:
+        if kind != "person":
+            found.setdefault(words, kind)
+        elif words not in found and is_a_name(words):
+            kind = next(
+                (role for name, role in speakers.items() if is_same_name(words, name)), kind
+            )
+            for spelling in own_forms(words):
+                found.setdefault(spelling, kind)
+            for spelling in surname_forms(words):
+                found.setdefault(spelling, _SURNAME if kind == "client" else kind)
     return found
+
+
+def reviewed(
+    found: Findings, added: Iterable[str] = (), kept: Collection[str] = ()
+) -> dict[str, str]:
+    """With the names that a person has added, and without the words that they chose to keep."""
+    more = {form: "person" for name in added for form in (*own_forms(name), *surname_forms(name))}
+    return {
+        words: kind
+        for words, kind in (dict(found) | more | dict(found)).items()
+        if words not in kept
+    }
 
 
 def placeholders(findings: Findings) -> dict[str, str]:
     """A part of a longer name, such as a first name, shares that name's placeholder."""
     given: dict[str, str] = {}
+    of_part: dict[str, str] = {}
     counts: Counter[str] = Counter()
     for words, kind in findings.items():
-        whole = (
-            other
-            for other in given
-            if findings[other] == kind and words.casefold() in map(str.casefold, _spellings(other))
-        )
-        if kind in ("counselor", "client"):
+        if kind in (*_ROLES, _SURNAME):
             given[words] = f"[{kind.upper()}]"
-        elif kind == "person" and (other := next(whole, None)):
-            given[words] = given[other]
+        elif kind == "person" and words.casefold() in of_part:
+            given[words] = of_part[words.casefold()]
         else:
             counts[kind] += 1
             given[words] = f"[{kind.upper()} {counts[kind]}]"
+            for part in (*own_forms(words), *surname_forms(words)) if kind == "person" else ():
+                of_part.setdefault(part.casefold(), given[words])
     return given
 
 
@@ -73,115 +98,45 @@ def deidentified(
     keep_access: bool = False,
 ) -> Session:
     """`keep_access` leaves a Counselor field alone if someone's right to the session hangs on it."""
-    replacer = _Replacer(placeholders(identifiers_in(session) if findings is None else findings))
-    counselor, client = session.counselor, session.client
-    if counselor and not (keep_access and workspace.decides_access(counselor)):
-        counselor = workspace.pseudonym("counselor", counselor)
+    replacer = Replacer(placeholders(identifiers_in(session) if findings is None else findings))
+    names = stand_ins(
+        workspace, {role: getattr(session, role) for role in _ROLES}, keep_access=keep_access
+    )
     return replace(
         session,
         turns=tuple(map(replacer.turn, session.turns)),
         notes=tuple(replacer.note(note, session) for note in session.notes),
         # These often come from a file's name, in any spelling, so they are not searched but replaced.
-        id=session.id and f"s-{workspace.opaque_id(session.id)}",
+        id=session.id and hidden_id(workspace, session.id),
+        local_id=session.local_id and hidden_id(workspace, session.local_id),
         group=session.group and workspace.opaque_id(session.group),
         title=None,
-        counselor=counselor,
-        client=client and workspace.pseudonym("client", client),
         tags=tuple(map(replacer.text, session.tags)),
+        deidentified=True,
+        **names,
     )
 
 
+def hidden_id(workspace: Workspace, given: str) -> str:
+    return f"s-{workspace.opaque_id(given)}"
+
+
+def stand_ins(
+    workspace: Workspace, details: Mapping[str, Any], *, keep_access: bool = True
+) -> dict[str, Any]:
+    """The same details with pseudonyms for the counselor and the client."""
+    return dict(details) | {
+        role: workspace.stand_in(role, name)
+        for role in _ROLES
+        if (name := details.get(role))
+        and not (role == "counselor" and keep_access and workspace.decides_access(name))
+    }
+
+
 def replaced_turns(session: Session, findings: Findings) -> list[Turn]:
-    return list(map(_Replacer(placeholders(findings)).turn, session.turns))
+    return list(map(Replacer(placeholders(findings)).turn, session.turns))
 
 
 def without_staff_names(workspace: Workspace, session: Session) -> Session:
     """For an export: whoever corrected, coded or noted may be the session's counselor."""
     return session.with_authors(lambda name: workspace.pseudonym("reviewer", name))
-
-
-def _spellings(name: str) -> list[str]:
-    """A name, and the parts of it that people are called by."""
-    name = name.strip()
-    if count_han(name) == len(name):
-        parts = (
-            [
-                name[-2:],
-                f"小{name[0]}",
-                f"老{name[0]}",
-                *(name[0] + title for title in ("老师", "老師", "医生", "醫生", "先生", "女士")),
-            ]
-            if len(name) in (2, 3)
-            else []
-        )
-    else:
-        parts = [
-            part
-            for part in re.findall(r"[^\W\d_][^\W\d_]+(?:['’-][^\W\d_]{2,})*", name)
-            if not _NOT_A_NAME.fullmatch(part)
-        ]
-    return list(dict.fromkeys([name, *parts]))
-
-
-class _Replacer:
-    def __init__(self, given: dict[str, str]) -> None:
-        spellings = sorted(filter(str.strip, given), key=len, reverse=True)
-        self._placeholders = [given[words] for words in spellings]
-        self._pattern = re.compile(
-            "|".join(f"({_pattern_for(words)})" for words in spellings) or "(?!)"
-        )
-
-    def text(self, text: str) -> str:
-        return self._pattern.sub(self._placeholder, text)
-
-    def turn(self, turn: Turn) -> Turn:
-        matches = list(self._pattern.finditer(turn.text))
-        sentences, reached = [], 0
-        for sentence in turn.sentences:
-            start, end = (
-                max(self._moved(sentence.start, matches), reached),
-                self._moved(sentence.end, matches),
-            )
-            # A sentence that lay wholly inside an identifier is gone with it.
-            if start < end:
-                sentences.append(replace(sentence, start=start, end=end))
-                reached = end
-        marks = tuple(
-            replace(mark, value=None) if mark.kind == "speaker" else mark for mark in turn.marks
-        )
-        return replace(
-            turn, text=self.text(turn.text), speaker=None, sentences=tuple(sentences), marks=marks
-        )
-
-    def note(self, note: Note, session: Session) -> Note:
-        if note.turn is not None and note.start is not None:
-            note = replace(
-                note,
-                start=self._moved(
-                    note.start, list(self._pattern.finditer(session.turns[note.turn].text))
-                ),
-            )
-        return replace(note, text=self.text(note.text))
-
-    def _placeholder(self, match: re.Match[str]) -> str:
-        return self._placeholders[(match.lastindex or 1) - 1]
-
-    def _moved(self, place: int, matches: list[re.Match[str]]) -> int:
-        before = [match for match in matches if match.start() < place]
-        growth = sum(len(self._placeholder(match)) - len(match[0]) for match in before)
-        return max([place, *(match.end() for match in before[-1:])]) + growth
-
-
-def _pattern_for(words: str) -> str:
-    """Whole words, in any case, except for the names that in lower case are everyday words."""
-    edges = ("(?<![A-Za-z0-9])" * words[0].isascii(), "(?![A-Za-z0-9])" * words[-1].isascii())
-    body = r"\s+".join(map(re.escape, words.split()))
-    if words.lower() in _EVERYDAY:
-        return f"{edges[0]}(?:{body}|{words.capitalize()}){edges[1]}"
-    return f"{edges[0]}(?i:{body}){edges[1]}"
-
-
-_EVERYDAY = frozenset(
-    "will may mark bill hope grace joy faith rose art pat sue rob drew frank rich young long white black brown "  # noqa: SIM905
-    "green day best love page park price hall wood cook lee he an so do no me min sun song ma more good early".split()
-)

@@ -1,12 +1,28 @@
-"""What a person can change in a turn, and how two people's changes are put together."""
+"""What a person can change in a turn. No edit loses or lowers a finding or a decision."""
 
 import datetime as dt
-from dataclasses import dataclass, fields, replace
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import TypeVar
 
-from data.errors import EditConflict, InputError
-from data.taxonomy import CLIENT, COUNSELOR, NO_RISK, labels_of
+from data.annotations import Annotation, Source, gravity
+from data.errors import InputError
+from data.released import forward_moved_names
+from data.scheme import (
+    CUES,
+    DENIALS,
+    LAYERS,
+    SENTENCE_LAYERS,
+    STAGING,
+    SYMPTOMS,
+    TURN_LAYERS,
+    Layer,
+    Value,
+)
+from data.taxonomy import CLIENT, COUNSELOR, labels_of
 from data.transcript import Mark, Review, Sentence, Turn
+
+Unit = TypeVar("Unit", Sentence, Turn)
 
 
 @dataclass(frozen=True)
@@ -38,9 +54,18 @@ def coded(turn: Turn, index: int, label: str, signed: Signature) -> Turn:
     return _with(turn, index, replace(sentence, codings=(*others, _review(turn, label, signed))))
 
 
+def without_coding(turn: Turn, coder: str | None) -> Turn:
+    sentences = (
+        replace(s, codings=tuple(x for x in s.codings if x.by != coder)) for s in turn.sentences
+    )
+    return replace(turn, sentences=tuple(sentences))
+
+
 def with_flag(turn: Turn, index: int, signed: Signature, state: str) -> Turn:
     """`state` is "acknowledged", "dismissed" or "open"."""
     sentence = turn.sentences[index]
+    if cue := sentence.annotations.get(CUES):
+        sentence = sentence.with_annotation(CUES, replace(cue, source=cue.source | Source.PERSON))
     return _with(
         turn, index, replace(sentence, marks=(*sentence.marks, signed.mark("flag", state)))
     )
@@ -56,40 +81,59 @@ def with_findings(
     stage: str | None,
 ) -> Turn:
     """Set the sentence's topics and risk cue and the turn's stage. Only what changes is marked."""
-    sentence = turn.sentences[index]
-    if (set(topics), denied) != (set(sentence.topics or ()), bool(sentence.denied)):
-        mark = signed.mark(
-            "topics", " ".join([*(sentence.topics or ()), *(["denied"] if sentence.denied else [])])
+    return annotated(
+        turn, index, signed, {SYMPTOMS: topics, DENIALS: denied, CUES: risk, STAGING: stage}
+    )
+
+
+def annotated(
+    turn: Turn, index: int, signed: Signature, values: Mapping[str, Value | None]
+) -> Turn:
+    """A person's codes for the sentence and its turn, by layer. Only what changes is marked."""
+    values = {name: value for name, value in values.items() if turn.role in LAYERS[name].roles}
+    sentence = _decided(turn.sentences[index], SENTENCE_LAYERS, values, signed)
+    return _with(_decided(turn, TURN_LAYERS, values, signed), index, sentence)
+
+
+def _decided(
+    unit: Unit, layers: dict[str, Layer], values: Mapping[str, Value | None], signed: Signature
+) -> Unit:
+    """A layer and those that qualify it, such as a topic and its denial, are one decision."""
+    for name, layer in layers.items():
+        group = [x for x in values if name in (x, LAYERS[x].qualifies)]
+        if layer.qualifies or all(_codes(x, values[x]) == _codes(x, unit.value(x)) for x in group):
+            continue
+        before = [code for x in group for code in sorted(_codes(x, unit.value(x)))]
+        unit = replace(
+            unit, marks=(*unit.marks, signed.mark(layer.key, " ".join(before) or layer.empty))
         )
-        sentence = replace(
-            sentence,
-            topics=topics,
-            denied=denied if topics and turn.role == CLIENT else None,
-            marks=(*sentence.marks, mark),
-        )
-    if risk != (sentence.risk or NO_RISK):
-        sentence = replace(
-            sentence,
-            risk=risk,
-            risk_source=None,
-            marks=(*sentence.marks, signed.mark("risk", sentence.risk)),
-        )
-    if stage != turn.stage:
-        turn = replace(turn, stage=stage, marks=(*turn.marks, signed.mark("stage", turn.stage)))
-    return _with(turn, index, sentence)
+        for member in group:
+            value = values[member] if member == name or values.get(name, True) else None
+            unit = unit.with_annotation(
+                member, None if value is None else Annotation(value, Source.PERSON)
+            )
+    return unit
+
+
+def _codes(layer: str, value: Value | None) -> set[str]:
+    if isinstance(value, tuple):
+        return set(value)
+    if not value or value == LAYERS[layer].empty:
+        return set()
+    return {value if isinstance(value, str) else LAYERS[layer].key}
 
 
 def with_other_speaker(turn: Turn, signed: Signature) -> Turn:
-    """Its labels were the other role's, so it needs labelling again. People's stay as marks."""
+    """Its labels were the other role's, so it needs labelling again. People's stay as marks.
+
+    What was found in its words stays, since the change of speaker may itself be the mistake.
+    """
 
     def unlabelled(s: Sentence) -> Sentence:
         reviews = (*s.earlier_reviews, *filter(None, [s.review]), *s.codings)
-        former = (Mark("former_label", review.label, review.by, review.at) for review in reviews)
-        # Renamed, so that a dismissal made for one speaker does not hide a cue of the other's.
-        marks = (
-            replace(mark, kind="former_" + mark.kind.removeprefix("former_")) for mark in s.marks
+        return Sentence(
+            s.start, s.end, marks=(*s.marks, *map(_former, reviews)), annotations=s.annotations
         )
-        return Sentence(s.start, s.end, marks=(*marks, *former))
 
     return replace(
         turn,
@@ -101,7 +145,10 @@ def with_other_speaker(turn: Turn, signed: Signature) -> Turn:
 
 
 def split(turn: Turn, index: int, at: int) -> Turn:
-    """`at` counts from the start of the turn's text. Both halves keep what people decided."""
+    """`at` counts from the start of the turn's text.
+
+    Both halves keep what was found and decided. A blind coding counts once, for the longer half.
+    """
     sentence = turn.sentences[index]
     left, right = (
         turn.text[sentence.start : max(at, 0)].rstrip(),
@@ -109,77 +156,76 @@ def split(turn: Turn, index: int, at: int) -> Turn:
     )
     if not left or not right:
         raise InputError("Choose a place inside the sentence.")
-    spans = (
-        (sentence.start, sentence.start + len(left)),
-        (sentence.end - len(right), sentence.end),
-    )
-    halves = (replace(sentence, start=start, end=end, prediction=None) for start, end in spans)
-    return _with(turn, index, *map(_without_the_models_findings, halves))
+    halves = [
+        replace(sentence, end=sentence.start + len(left), prediction=None),
+        replace(sentence, start=sentence.end - len(right), prediction=None),
+    ]
+    shorter = len(left) >= len(right)
+    halves[shorter] = replace(halves[shorter], codings=())
+    return _with(turn, index, *halves)
 
 
 def joined_with_next(turn: Turn, index: int) -> Turn:
+    """The whole has every topic of its parts, and the gravest cue that nobody has dismissed."""
     if index + 1 >= len(turn.sentences):
         raise InputError(
             "This is the last sentence of its turn, so there is nothing to join it to."
         )
-    first, second = map(_without_the_models_findings, turn.sentences[index : index + 2])
+    first, second = parts = turn.sentences[index : index + 2]
     displaced = [second.review] if first.review and second.review else []
-    risks = [s.risk for s in (first, second) if s.risk]
+    codings = {coding.by: coding for coding in second.codings + first.codings}
+    lead = max(
+        parts, key=lambda s: (s.flag not in (None, "dismissed"), gravity(LAYERS[CUES], s.risk))
+    )
+    # A decision about one part does not settle a cue that nobody has read in the other.
+    is_open = "open" in (first.flag, second.flag)
+    marks = [
+        replace(mark, kind=f"former_{mark.kind}")
+        if mark.kind in ("flag", "risk")
+        and lead.flag
+        and (part is not lead or (is_open and mark.kind == "flag"))
+        else mark
+        for part in parts
+        for mark in part.marks
+    ]
     whole = Sentence(
         first.start,
         second.end,
         review=first.review or second.review,
-        topics=None
-        if first.topics is second.topics is None
-        else tuple(dict.fromkeys((first.topics or ()) + (second.topics or ()))),
-        risk=next((risk for risk in risks if risk != NO_RISK), None),
         earlier_reviews=(*first.earlier_reviews, *second.earlier_reviews, *displaced),
-        codings=tuple({coding.by: coding for coding in second.codings + first.codings}.values()),
-        # A flag that was settled for one part is open again for the whole.
-        marks=tuple(
-            replace(m, kind=f"former_{m.kind}") if m.kind in ("flag", "risk") else m
-            for m in first.marks + second.marks
-        ),
+        codings=tuple(codings.values()),
+        marks=(*marks, *(_former(x) for x in second.codings if codings[x.by] != x)),
+        annotations={name: x for name in SENTENCE_LAYERS if (x := _of_both(name, parts))},
     )
+    whole = whole.with_annotation(CUES, lead.annotations[CUES]) if lead.flag else whole
     return replace(turn, sentences=(*turn.sentences[:index], whole, *turn.sentences[index + 2 :]))
 
 
-def merged_turn(seen: Turn, mine: Turn, theirs: Turn) -> Turn:
-    """Both people's changes to the turn that was `seen`, unless they changed the same thing."""
-    if (
-        seen not in (mine, theirs)
-        and mine != theirs
-        and len(set(map(_shape, (seen, mine, theirs)))) > 1
-    ):
-        raise _conflict()
-    merged: Turn = _merged(seen, mine, theirs)
-    return merged
-
-
-def _shape(turn: Turn) -> tuple[object, ...]:
-    return turn.role, *((s.start, s.end) for s in turn.sentences)
-
-
-def _merged(seen: Any, mine: Any, theirs: Any) -> Any:
-    if mine in (seen, theirs):
-        return theirs
-    if theirs == seen:
-        return mine
-    if isinstance(seen, Turn | Sentence):
-        names = [field.name for field in fields(seen)]
-        return replace(
-            seen,
-            **{name: _merged(*(getattr(x, name) for x in (seen, mine, theirs))) for name in names},
+def _of_both(name: str, parts: Sequence[Sentence]) -> Annotation | None:
+    layer = LAYERS[name]
+    if layer.qualifies:
+        parts = [part for part in parts if part.value(layer.qualifies)]
+    found = [part.annotations[name] for part in parts if name in part.annotations]
+    if not found:
+        return None
+    # A code outweighs its absence, and then the rule of sources decides.
+    lead = max(found, key=lambda x: (bool(_codes(name, x.value)), x.source.rank))
+    if layer.choice == "many":
+        codes = dict.fromkeys(code for part in parts for code in part.value(name) or ())
+        return Annotation(
+            tuple(codes), max((x.source for x in found), key=lambda source: source.rank)
         )
-    if isinstance(seen, tuple) and seen and isinstance(seen[0], Sentence):
-        return tuple(map(_merged, seen, mine, theirs))
-    raise _conflict()
+    if layer.qualifies and lead.value and not all(part.value(name) for part in parts):
+        if not lead.source.is_machine:
+            raise InputError(
+                "One of these sentences denies a symptom and the other reports one. A single sentence cannot hold both, so they were left apart."
+            )
+        return next((x for x in found if not x.value), None)
+    return lead
 
 
-def _conflict() -> EditConflict:
-    return EditConflict(
-        "Someone else changed this first, so your change was not saved. Their version is shown; make yours again if it still applies."
-    )
+def _former(review: Review) -> Mark:
+    return Mark("former_label", review.label, review.by, review.at)
 
 
 def _review(turn: Turn, label: str, signed: Signature) -> Review:
@@ -194,10 +240,4 @@ def _with(turn: Turn, index: int, *sentences: Sentence) -> Turn:
     )
 
 
-def _without_the_models_findings(sentence: Sentence) -> Sentence:
-    decided = {mark.kind for mark in sentence.marks}
-    if "topics" not in decided:
-        sentence = replace(sentence, topics=None, denied=None)
-    return (
-        sentence if decided & {"risk", "flag"} else replace(sentence, risk=None, risk_source=None)
-    )
+forward_moved_names(__name__)

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from analytics.caseload import Caseload, codes
-from data.store.sessions import as_listing, summary_of
+from data.folding import folded
+from data.released import forward_moved_names
 from data.taxonomy import Role
 from data.transcript import Sentence, Session
 from workflows.workspace import Workspace
@@ -45,17 +46,10 @@ def lines_of(session: Session, places: Sequence[int]) -> list[Line]:
     ]
 
 
-def caseload_of(sessions: Sequence[Session]) -> Caseload:
-    """For sessions in hand, which need not be stored."""
-    return Caseload(
-        as_listing([summary_of(session) | {"key": str(n)} for n, session in enumerate(sessions)])
-    )
-
-
 def excerpts_at(workspace: Workspace, caseload: Caseload, places: pd.DataFrame) -> list[Excerpt]:
     """`places` has the columns session, first and last."""
     keys = caseload.sessions.key.to_numpy()[places.session.to_numpy(int)]
-    sessions = dict(workspace.read(list(dict.fromkeys(keys))))
+    sessions = dict(workspace.readable(list(dict.fromkeys(keys))))
     rows = zip(keys, places["first"].tolist(), places["last"].tolist(), strict=True)
     return [
         Excerpt(key, sessions[key], first, last) for key, first, last in rows if key in sessions
@@ -79,16 +73,18 @@ def search(
     if caseload.reviewed_only:
         fits &= caseload.sentences["is_reviewed"]
     holding = workspace.containing(words) if words else set(caseload.sessions.key)
+    wanted = folded(words)
     for number in np.unique(caseload.session_of[fits])[::-1]:
-        if (key := caseload.sessions.key[number]) in holding:
-            session = workspace.session(key)
+        key = caseload.sessions.key[number]
+        for _, session in workspace.readable([key]) if key in holding else ():
+            fitting = fits[caseload.session_of == number]
             for place, ((turn, s), is_fit) in enumerate(
-                zip(session.sentences(), fits[caseload.session_of == number], strict=False)
+                zip(session.sentences(), fitting, strict=False)
             ):
-                # The words may run on into the next sentence.
-                if (
-                    is_fit
-                    and words.casefold()
-                    in turn.text[s.start : s.end + max(len(words) - 1, 0)].casefold()
-                ):
+                # The words begin in this sentence, and may run on into the next.
+                onward = folded(turn.text[s.start : s.end + 4 * len(wanted)]) if is_fit else None
+                if onward is not None and 0 <= onward.find(wanted) < len(folded(turn.words_of(s))):
                     yield Excerpt(key, session, place, place)
+
+
+forward_moved_names(__name__)

@@ -7,28 +7,25 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 import pandas as pd
+from cachetools import LRUCache, cached
 
+from analytics.caseload import Caseload
 from analytics.lasso import LassoFit, fit_lasso
 from analytics.reactions import rated_sessions
 from data.transcript import Session
 from models.manifest import SHIPPED
-from workflows.excerpts import caseload_of
 
 REFERENCE_FIT = "reference_fit.json"
-_KEPT = 16
-_fits: dict[bytes, LassoFit] = {}
-_keeping = threading.Lock()
 
 
+@cached(
+    LRUCache(16),
+    lambda rated: hashlib.sha256(rated.to_numpy(float).tobytes()).digest(),
+    threading.Lock(),
+)
 def lasso_of(rated: pd.DataFrame) -> LassoFit:
     """Kept under a digest of all its input, so nobody gets a fit of sessions that they cannot see."""
-    digest = hashlib.sha256(rated.to_numpy(float).tobytes()).digest()
-    fit = _fits.get(digest) or fit_lasso(rated)
-    with _keeping:
-        _fits[digest] = fit
-        if len(_fits) > _KEPT:
-            del _fits[next(iter(_fits))]
-    return fit
+    return fit_lasso(rated)
 
 
 def reference_fit() -> LassoFit:
@@ -39,7 +36,7 @@ def reference_fit() -> LassoFit:
 
 def reference_fit_json(labelled: Sequence[Session]) -> str:
     """Coefficients and aggregates only."""
-    fit = fit_lasso(rated_sessions(caseload_of(labelled)))
+    fit = fit_lasso(rated_sessions(Caseload.of(labelled)))
     record = asdict(fit) | {
         "table": json.loads(fit.table.to_json(orient="records", double_precision=5)),
         "path": None,

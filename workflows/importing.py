@@ -1,100 +1,145 @@
-"""Label sessions and store them: one at a time, or many in the background."""
+"""From a session that was read to a stored one: the one way in, for the page and the command."""
 
-import logging
+import json
 import threading
-from collections import deque
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from contextvars import copy_context
+from dataclasses import dataclass, replace
+from typing import Any
 
-from data.errors import AccessDenied, InputError, UserError
+from data import native
+from data.errors import InputError, StoreError, UserError
 from data.i18n import t
+from data.progress import Progress, quietly
+from data.released import formerly, forward_moved_names
 from data.sentences import with_sentences
+from data.store.jobs import FAILED, Claim, ClaimLost, Job, Report, Step, end_in
+from data.store.sessions import Alongside
 from data.transcript import Session
-from models.bases import Progress, quietly
-from models.risk_phrases import with_phrase_cues
-from workflows.labelling import label
+from workflows import jobs
+from workflows.deidentifying import Tagged, deidentified, identifiers_in, reviewed
+from workflows.labelling import label, with_cues
 from workflows.workspace import Workspace
 
-# The name to report a session under, and what makes it: de-identifying is slow, so it waits too.
-Waiting = tuple[str, Callable[[], Session]]
+IMPORT, ADDED, KNOWN = "import", "added", "known"
 
 
-def import_session(
-    workspace: Workspace, session: Session, progress: Progress = quietly, *, patient: bool = False
-) -> tuple[str, bool]:
-    """Its key, and whether it is new. A stored or fully labelled session is not labelled again."""
-    if twin := workspace.twin_of(session):
-        return twin, False
-    session = with_sentences(session)
-    is_labelled = all(sentence.label for _, sentence in session.sentences())
-    return workspace.add(
-        with_phrase_cues(session) if is_labelled else label(session, progress, patient=patient)
-    )
+@dataclass(frozen=True)
+class Choices:
+    """What the user has said of a whole batch."""
+
+    # For the sessions that name none.
+    counselor: str | None = None
+    client: str | None = None
+    tags: tuple[str, ...] = ()
+    shared_clients: bool = False
+    deidentify: bool = False
+    added_names: tuple[str, ...] = ()
+
+    def applied_to(self, session: Session) -> Session:
+        return replace(
+            session,
+            counselor=session.counselor or self.counselor,
+            client=session.client or self.client,
+            tags=tuple(dict.fromkeys(session.tags + self.tags)),
+            client_is_shared=session.client_is_shared or self.shared_clients,
+        )
 
 
-@dataclass
-class BulkImport:
-    """It belongs to the server and not to a browser tab, and yields the model to everyone else."""
+@dataclass(frozen=True)
+class Incoming:
+    # What to call it in a message.
+    name: str
+    session: Session
+    # For de-identifying: what the taggers have already found, and the words that the user keeps.
+    tagged: Tagged | None = None
+    kept: Collection[str] = ()
 
-    workspace: Workspace
-    waiting: deque[Waiting]
-    added: int = 0
-    already_stored: int = 0
-    problems: list[str] = field(default_factory=list)
-    # Why it stopped with sessions still waiting. `start` takes it up again.
-    stopped_by: str | None = None
-    is_running: bool = False
-    doing: str = ""
 
-    @property
-    def done(self) -> int:
-        return self.added + self.already_stored + len(self.problems)
-
-    def start(self) -> None:
-        if not self.is_running:
-            self.is_running, self.stopped_by = True, None
-            threading.Thread(target=self._run, name="bulk import", daemon=True).start()
-
-    def _run(self) -> None:
-        try:
-            while self.waiting:
-                self._import(*self.waiting[0])
-                self.waiting.popleft()
-        except UserError as error:
-            self.stopped_by = str(error)
-        except Exception:
-            logging.getLogger(__name__).exception("A bulk import failed")
-            self.stopped_by = t("Something went wrong. The server's log says where.")
-        finally:
-            self.is_running = False
-
-    def _import(self, name: str, prepare: Callable[[], Session]) -> None:
-        def report(doing: str, _share: float) -> None:
-            self.doing = doing
-
-        try:
-            _, is_new = import_session(self.workspace, prepare(), report, patient=True)
-            self.added, self.already_stored = (
-                self.added + is_new,
-                self.already_stored + (not is_new),
+def prepared(
+    workspace: Workspace, incoming: Incoming, choices: Choices, progress: Progress = quietly
+) -> tuple[Session, str | None]:
+    """The session as it may be written to disk, and anything that the user has to be told."""
+    session = choices.applied_to(incoming.session)
+    if not choices.deidentify:
+        return session, None
+    warning = None
+    with suppress(InputError):
+        if not session.deidentified and workspace.twin_of(session):
+            warning = t(
+                "A copy that still has its names was stored before. Delete that one, or the session counts twice."
             )
-        except (InputError, AccessDenied) as error:
-            self.problems.append(f"{name}: {error}")
+    findings = reviewed(
+        identifiers_in(session, progress, incoming.tagged), choices.added_names, incoming.kept
+    )
+    return deidentified(workspace, session, findings, keep_access=True), warning
 
 
-_imports: list[BulkImport] = []
+@formerly(in_background="patient")
+def import_session(
+    workspace: Workspace,
+    session: Session,
+    progress: Progress = quietly,
+    *,
+    in_background: bool = False,
+    alongside: Alongside | None = None,
+) -> tuple[str, bool]:
+    """Its key, and whether it is new. One that has all its labels is only read for risk cues."""
+    if not workspace.twin_of(session):
+        session = with_sentences(session)
+        read = with_cues if all(sentence.label for _, sentence in session.sentences()) else label
+        session = read(session, progress, in_background=in_background)
+    return workspace.add(session, alongside)
 
 
-def start_bulk_import(workspace: Workspace, sessions: Iterable[Waiting]) -> BulkImport:
-    job = BulkImport(workspace, deque(sessions))
-    _imports.append(job)
-    job.start()
+def start_import(workspace: Workspace, batch: Sequence[Incoming], choices: Choices) -> Job:
+    """As a job. An original that is to be de-identified waits in memory, and not in the database."""
+    steps = []
+    for number, incoming in enumerate(batch, 1):
+        session = choices.applied_to(incoming.session)
+        is_hidden = choices.deidentify or session.deidentified
+        people: dict[str, Any] = {
+            role: name and workspace.stand_in(role, name)
+            for role, name in (("client", session.client), ("counselor", session.counselor))
+        }
+        name = t("Session {number}", number=number) if is_hidden else incoming.name
+        steps.append(Step(None if choices.deidentify else native.to_line(session), name, **people))
+    workspace.viewer.require("read")
+    job = jobs.submit(workspace, IMPORT, steps)
+    if choices.deidentify:
+        work = (_prepare_steps, workspace, job, list(batch), choices)
+        threading.Thread(
+            target=copy_context().run, args=work, name="de-identifying", daemon=True
+        ).start()
     return job
 
 
-def bulk_imports_of(workspace: Workspace) -> list[BulkImport]:
-    return [job for job in _imports if job.workspace.viewer == workspace.viewer]
+def import_step(workspace: Workspace, claim: Claim, progress: Progress) -> None:
+    import_session(
+        workspace,
+        native.from_record(json.loads(claim.payload)),
+        progress,
+        in_background=True,
+        alongside=lambda connection, key, is_new: end_in(
+            connection, claim, Report(ADDED if is_new else KNOWN, session=key)
+        ),
+    )
 
 
-def dismiss(job: BulkImport) -> None:
-    _imports[:] = [other for other in _imports if other is not job]
+def _prepare_steps(workspace: Workspace, job: Job, batch: list[Incoming], choices: Choices) -> None:
+    store = workspace.store
+    for number, incoming in enumerate(batch):
+        claim = Claim(job, number, job.id)
+        with suppress(ClaimLost, StoreError):
+            store.jobs.beat(claim, t("Looking for names"), 0.0)
+            try:
+                with jobs.heartbeat(store, claim) as progress:
+                    session, warning = prepared(workspace, incoming, choices, progress)
+            except UserError as error:
+                store.jobs.end(claim, Report(FAILED, str(error)))
+                continue
+            store.jobs.prepared(claim, native.to_line(session), warning)
+
+
+forward_moved_names(__name__)

@@ -2,20 +2,25 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from data.errors import InputError, UserError
-from data.i18n import t
+from data.errors import UserError
+from data.progress import Progress, part_of, quietly
+from data.released import formerly, forward_moved_names
+from data.scheme import CUES
 from data.sentences import with_sentences
-from data.taxonomy import NO_RISK
-from data.transcript import Sentence, Session, Turn
-from models.bases import Progress, find_base, quietly
+from data.store.jobs import Claim, Job, Report, Step
+from data.transcript import Session
+from models.annotation import annotate
+from models.bases import find_base
 from models.choice import active_folder, make_active
 from models.labeler import Labeler, shared_labeler
-from workflows.edits import merged_turn
+from workflows import jobs
+from workflows.merging import merged_turn
 from workflows.workspace import Workspace
+
+RELABEL = "relabel"
 
 
 def active_labeler() -> Labeler:
@@ -38,8 +43,20 @@ def warm_up() -> None:
                 labeler.load(key)
 
 
-def label(session: Session, progress: Progress = quietly, *, patient: bool = False) -> Session:
-    return active_labeler().label(with_sentences(session), progress, patient=patient)
+@formerly(in_background="patient")
+def label(
+    session: Session, progress: Progress = quietly, *, in_background: bool = False
+) -> Session:
+    return active_labeler().label(with_sentences(session), progress, in_background=in_background)
+
+
+def with_cues(
+    session: Session, progress: Progress = quietly, *, in_background: bool = False
+) -> Session:
+    """Risk cues alone, for a session that came with all its labels."""
+    labeler = active_labeler()
+    spec, logits = labeler.logits(session, progress, in_background=in_background)
+    return annotate(session, logits, spec, labeler.manifest.version, again=False, layers=[CUES])
 
 
 def labelled_otherwise(workspace: Workspace, version: str) -> list[str]:
@@ -56,47 +73,20 @@ def relabel(workspace: Workspace, keys: Sequence[str], progress: Progress = quie
         return current.with_turns(map(merged_turn, before.turns, after.turns, current.turns))
 
     for done, (key, before) in enumerate(workspace.read(keys, "read for relabelling")):
-        progress(t("Labelling"), done / len(keys))
-        after = active_labeler().label(before, again=True, patient=True)
+        after = active_labeler().label(
+            before, part_of(progress, done, len(keys)), again=True, in_background=True
+        )
         workspace.change(key, partial(keep_later_edits, before, after), "relabelled")
 
 
-def reviewed_sessions(workspace: Workspace) -> list[Session]:
-    """The real sessions with only what people decided, so that a model never learns from itself."""
-    real = workspace.listing().query("not invented")
-    keys = [
-        key for key, track in zip(real.key, real.track, strict=True) if track["is_reviewed"].any()
-    ]
-    if not keys:
-        raise InputError(
-            "No stored label has been confirmed or corrected yet. Review some on the Session page, or give labelled files."
-        )
-    return [
-        session.with_turns(map(_as_decided, session.turns))
-        for _, session in workspace.read(keys, "read for training")
-    ]
+def start_relabelling(workspace: Workspace, keys: Sequence[str]) -> Job:
+    workspace.viewer.require("read")
+    return jobs.submit(workspace, RELABEL, [Step(key) for key in keys])
 
 
-def _as_decided(turn: Turn) -> Turn:
-    def decided(s: Sentence) -> Sentence:
-        kinds = (
-            {mark.kind for mark in s.marks}
-            if s.prediction
-            else {"topics", *([] if s.risk_source else ["risk"])}
-        )
-        topics, denied = (s.topics, s.denied) if "topics" in kinds else (None, None)
-        risk = (
-            NO_RISK
-            if s.flag == "dismissed"
-            else s.risk
-            if "risk" in kinds or s.flag == "acknowledged"
-            else None
-        )
-        return Sentence(s.start, s.end, review=s.review, topics=topics, denied=denied, risk=risk)
+def relabel_step(workspace: Workspace, claim: Claim, progress: Progress) -> Report:
+    relabel(workspace, [claim.payload], progress)
+    return Report("relabelled")
 
-    is_staged = any(mark.kind == "stage" for mark in turn.marks) or not any(
-        s.prediction for s in turn.sentences
-    )
-    return replace(
-        turn, stage=turn.stage if is_staged else None, sentences=tuple(map(decided, turn.sentences))
-    )
+
+forward_moved_names(__name__)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from analytics.caseload import Caseload
+from data.folding import folded_code
 from data.i18n import t
 from data.language import MEASURED
 
@@ -13,6 +14,7 @@ from data.language import MEASURED
 @dataclass(frozen=True)
 class Selection:
     counselors: tuple[str, ...] = ()
+    # A code stands for every client who has it. `people` are particular ones.
     clients: tuple[str, ...] = ()
     tags: tuple[str, ...] = ()
     languages: tuple[str, ...] = ()
@@ -23,17 +25,23 @@ class Selection:
     reviewed_only: bool = False
     # Invented and real sessions are never selected together.
     invented: bool = False
+    people: tuple[str, ...] = ()
 
     def matches(self, listing: pd.DataFrame) -> "pd.Series[bool]":
         wanted = listing.invented == self.invented
         for column, names in (
             ("counselor", self.counselors),
-            ("client", self.clients),
             ("language", self.languages),
             ("key", self.keys),
+            ("person", self.people),
         ):
             if names:
                 wanted &= listing[column].isin(names)
+        if self.clients:
+            codes = set(map(folded_code, self.clients))
+            wanted &= listing.client.isin(
+                [x for x in set(listing.client) if x and folded_code(x) in codes]
+            )
         if self.tags:
             wanted &= ~listing.tags.map(set(self.tags).isdisjoint).astype(bool)
         if self.since:

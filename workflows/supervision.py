@@ -11,7 +11,7 @@ from analytics.caseload import Caseload
 from analytics.likeness import similarities
 from data.taxonomy import CLIENT, DEEPER, TOPICS
 from data.transcript import Note, Session
-from workflows.excerpts import Line, caseload_of, lines_of
+from workflows.excerpts import Line, lines_of
 from workflows.workspace import Workspace
 
 
@@ -35,7 +35,7 @@ def goals_in(workspace: Workspace, sessions: pd.DataFrame) -> list[Goal]:
     keys = list(sessions.sort_values(["date", "added_at"]).query("goals > 0").key)
     return [
         Goal(key, note)
-        for key, session in workspace.read(keys)
+        for key, session in workspace.readable(keys)
         for note in session.notes
         if note.kind == "goal"
     ]
@@ -45,7 +45,7 @@ class Supervision:
     def __init__(self, workspace: Workspace, key: str, purpose: str = "viewed") -> None:
         self.workspace, self.key = workspace, key
         self.session: Session = workspace.session(key, purpose)
-        self.caseload = caseload_of([self.session])
+        self.caseload = Caseload.of([self.session])
 
     @cached_property
     def moments(self) -> list[moments.Moment]:
@@ -78,10 +78,9 @@ class Supervision:
 
     @cached_property
     def same_client(self) -> Caseload:
+        is_this = self.peers.key == self.key
         return Caseload(
-            self.peers[
-                self.peers.client.isin([self.session.client or ""]) | (self.peers.key == self.key)
-            ]
+            self.peers[is_this | self.peers.person.isin(self.peers.person[is_this].dropna())]
         )
 
     @cached_property
@@ -97,11 +96,9 @@ class Supervision:
 
     @property
     def was_scanned(self) -> bool:
-        """A file that came fully labelled has met only the phrase list, not the model."""
+        """Version 1.0 checked a file that came fully labelled by the phrase list alone."""
         return all(
-            s.risk is not None or s.prediction
-            for turn, s in self.session.sentences()
-            if turn.role == CLIENT
+            s.risk is not None for turn, s in self.session.sentences() if turn.role == CLIENT
         )
 
     def state_at(self, place: int) -> StateSoFar:

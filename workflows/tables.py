@@ -46,7 +46,7 @@ def session_table(caseload: Caseload) -> pd.DataFrame:
     ]
     figures = {name: measures.per_session(caseload, name) for name in measures.MEASURES}
     return caseload.sessions[details].assign(
-        model=caseload.sessions.models.map(" ".join), **figures
+        person=caseload.people, model=caseload.sessions.models.map(" ".join), **figures
     )
 
 
@@ -75,6 +75,7 @@ def act_table(caseload: Caseload) -> pd.DataFrame:
             "sentences": acts["last"] - acts["first"] + 1,
             "characters": acts.length,
             "unsure": acts.is_unsure,
+            "person": pd.Categorical(caseload.people).take(acts.session.to_numpy()),
         }
     )
 
@@ -159,7 +160,7 @@ def methods_paragraph(caseload: Caseload) -> str:
     sentences = caseload.sentences
     versions = ", ".join(model_versions(caseload)) or "none: the labels came with the files"
     return (
-        f"{len(caseload):,} {'invented ' if caseload.sessions.invented.any() else ''}sessions ({len(sentences):,} sentences) were labelled in "
+        f"{len(caseload):,} {'invented ' if caseload.sessions.invented.any() else ''}session{'s' * (len(caseload) != 1)} ({len(sentences):,} sentences) {'was' if len(caseload) == 1 else 'were'} labelled in "
         f"CounselScope with the scheme of {paper.CITATION} The labels come from a fine-tuned RoBERTa encoder "
         f"(model version: {versions}), and {sentences['is_reviewed'].sum():,} of them were given, confirmed or corrected by a reviewer"
         f"{'; only those were counted' if caseload.reviewed_only else ''}. The unit is the act, a run of one speaker's sentences "

@@ -11,6 +11,13 @@ function button(className, text, onclick) {
   return Object.assign(element("button", className, text), { onclick });
 }
 
+// As `folded` does on the server.
+function folded(text) {
+  return text.normalize("NFKC").replace(/[‘’ʼ]/g, "'").replace(/[“”]/g, '"').replace(/\s+/g, " ").trim().toLowerCase();
+}
+
+const SECONDS_BEFORE_RESENDING = 4;
+
 class Reader {
   constructor(parent) {
     this.root = element("div", "reader");
@@ -20,7 +27,8 @@ class Reader {
     this.list.tabIndex = 0;
     this.menu = element("div", "menu");
     this.menu.hidden = true;
-    this.root.append(this.timeline, this.tools, this.list, this.menu);
+    this.away = Object.assign(element("div", "away"), { hidden: true, role: "alert" });
+    this.root.append(this.timeline, this.tools, this.away, this.list, this.menu);
     parent.append(this.root);
     // Sent again with every action until the server confirms them, since quick clicks are merged.
     this.unconfirmed = [];
@@ -29,6 +37,7 @@ class Reader {
     };
     this.list.onscroll = () => {
       if (this.list.scrollTop !== this.menuScroll) this.menu.hidden = true;
+      if (this.list.clientHeight) this.remember("scroll", this.list.scrollTop);
     };
     this.root.onkeydown = ({ key }) => {
       if (key === "Escape") this.menu.hidden = true;
@@ -42,10 +51,11 @@ class Reader {
     const isNew = data.view !== this.data?.view;
     const hasMoved = isNew || String(data.focus) !== String(this.data.focus);
     Object.assign(this, { data, send });
+    const scroll = this.recall("scroll") ?? 0;
+    if (isNew) this.unconfirmed = this.recall("unsaved") ?? [];
     this.unconfirmed = this.unconfirmed.filter(({ id }) => !data.confirmed.includes(id));
     if (isNew) {
       this.list.replaceChildren();
-      this.list.scrollTop = 0;
       this.buildTools();
     }
     this.timeline.innerHTML = data.timeline; // Made on the server from label names alone.
@@ -54,7 +64,44 @@ class Reader {
     this.undo.disabled = !data.canUndo;
     this.filter();
     if (hasMoved && data.focus) requestAnimationFrame(() => this.show(data.focus[0], data.focus[1]));
+    else if (isNew) requestAnimationFrame(() => (this.list.scrollTop = scroll));
+    this.watchSaving(isNew ? 0.2 : SECONDS_BEFORE_RESENDING);
+  }
+
+  // Only numbers and label names are kept, and only for this tab.
+  remember(name, value) {
+    sessionStorage.setItem(`${name} ${this.data.memory}`, JSON.stringify(value));
+  }
+
+  recall(name) {
+    return JSON.parse(sessionStorage.getItem(`${name} ${this.data.memory}`));
+  }
+
+  // Streamlit drops what is sent while the server is away, so it is sent until it is confirmed.
+  watchSaving(seconds) {
+    const labels = this.unconfirmed.filter(({ kind }) => kind === "label");
+    this.remember("unsaved", labels);
     this.root.dataset.saving = this.unconfirmed.length;
+    this.away.hidden ||= !labels.length;
+    clearTimeout(this.resending);
+    if (!this.unconfirmed.length) return;
+    this.resending = setTimeout(() => {
+      if (!this.root.isConnected) return;
+      this.away.textContent = this.data.say.away;
+      this.away.hidden = !labels.length;
+      for (const { turn, span, label } of labels) {
+        const row = this.list.children[turn]?.rows.find((row) => String(row.sentence.span) === String(span));
+        if (row) this.paintPending(row, label, `· ${this.data.say.unsaved}`);
+      }
+      this.send("actions", { list: this.unconfirmed, at: Date.now() });
+      this.watchSaving(Math.min(seconds + SECONDS_BEFORE_RESENDING, 12));
+    }, seconds * 1000);
+  }
+
+  // Drawn again from the server's answer, whether or not it took the change.
+  paintPending(row, label, sign) {
+    this.paint(row.chip, label, sign);
+    if (row.parentNode) row.parentNode.signature = "";
   }
 
   // Only a turn that changed is drawn again, so the reader keeps their place.
@@ -109,14 +156,14 @@ class Reader {
   }
 
   filter() {
-    const words = this.search.value.trim().toLowerCase();
+    const words = folded(this.search.value);
     const only = this.only.value;
     let count = 0;
     for (const turn of this.list.children) {
       for (const row of turn.rows) {
         const { label, unsure, words: said } = row.sentence;
         const fits = !only || (only === "?" ? unsure : label === only);
-        row.hidden = !fits || !said.toLowerCase().includes(words);
+        row.hidden = !fits || (!!words && !folded(said).includes(words));
         count += !row.hidden;
       }
       turn.hidden = turn.rows.every((row) => row.hidden);
@@ -126,13 +173,14 @@ class Reader {
     this.found.textContent = words || only ? `${count} / ${this.sentences.length}` : progress;
   }
 
-  // The queue: the least sure label that nobody has checked or, when blind, the next uncoded one.
+  // The queue: the least sure label that nobody has checked or, when blind, the next uncoded one
+  // after the last that was coded.
   next() {
     const open = this.sentences.filter((row) => !row.sentence.by && !row.isDone);
     if (open.every((row) => this.offered.has(row.place))) this.offered.clear();
-    const [row] = open
-      .filter(({ place }) => !this.offered.has(place))
-      .sort((a, b) => (a.sentence.confidence ?? 1) - (b.sentence.confidence ?? 1));
+    const last = this.recall("coded") ?? -1;
+    const rank = ({ place, sentence }) => (this.data.isBlind ? place < last : (sentence.confidence ?? 1));
+    const [row] = open.filter(({ place }) => !this.offered.has(place)).sort((a, b) => rank(a) - rank(b));
     if (!row) return;
     this.offered.add(row.place);
     this.show(row.place);
@@ -174,10 +222,9 @@ class Reader {
   }
 
   choose(row, label) {
-    this.paint(row.chip, label, "…");
+    this.paintPending(row, label, "…");
     row.isDone = true;
-    // Drawn again from the server's answer, whether or not it took the change.
-    if (row.parentNode) row.parentNode.signature = "";
+    this.remember("coded", row.place);
     this.act({ kind: "label", label }, row);
     if (this.data.isBlind) this.next();
   }
@@ -186,8 +233,8 @@ class Reader {
     this.menu.hidden = true;
     const where = row && { turn: row.turn, span: row.sentence.span };
     this.unconfirmed.push({ ...action, ...where, id: Math.random().toString(36).slice(2) });
-    this.root.dataset.saving = this.unconfirmed.length;
     this.send("actions", { list: this.unconfirmed });
+    this.watchSaving(SECONDS_BEFORE_RESENDING);
   }
 }
 

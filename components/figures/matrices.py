@@ -10,10 +10,10 @@ from analytics.caseload import Array
 from analytics.resampling import LEVEL
 from analytics.transitions import THIN_CELL, THIN_ROW
 from components.figures.base import figure, room_for
-from components.palette import OWN, colour_of
 from components.text import percent_range
 from data.i18n import t
 from data.taxonomy import name_of
+from workflows.presenting.palette import OWN, colour_of
 
 # See-through, so that they suit a light and a dark page alike.
 _RISING = [[0, "rgba(0,114,178,0.03)"], [1, "rgba(0,114,178,0.65)"]]
@@ -50,13 +50,18 @@ def grid(
         ygap=2,
         hoverinfo="skip",
     )
+    top = 15 + round(0.8 * room_for(map(name_of, columns))) if len(columns) > 3 else 30
     return figure(
         [cells],
-        120 + 24 * max(len(rows), 5),
+        top + 5 + 24 * max(len(rows), 5),
         showlegend=False,
-        margin={"l": room_for(map(name_of, rows)) if names_rows else 5, "t": 115, "r": 55, "b": 5},
+        # However wide a cell is, a click in it is nearest to its centre.
+        hoverdistance=-1,
+        margin={"l": room_for(map(name_of, rows)) if names_rows else 5, "t": top, "r": 55, "b": 5},
         xaxis={
             "side": "top",
+            # Two grids side by side have to keep their rows level.
+            "automargin": False,
             "tickangle": -50 if len(columns) > 3 else 0,
             "showgrid": False,
             "range": [-0.5, len(columns) - 0.5],

@@ -6,10 +6,10 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from analytics.reactions import Correlation
-from components.figures.base import clickable, figure
-from components.palette import ALERT, ESTIMATE, OWN, REFERENCE, colour_of
+from components.figures.base import clickable, figure, whiskers
 from data.i18n import t
 from data.taxonomy import name_of
+from workflows.presenting.palette import ALERT, ESTIMATE, OWN, REFERENCE, colour_of
 
 _MOST_POINTS = 3000
 
@@ -109,6 +109,7 @@ def balance(running: pd.DataFrame) -> go.Figure:
 
 def estimate(running: pd.DataFrame) -> go.Figure:
     turns = (running.turn + 1).tolist()
+    known = set(running.turn[running.estimate.notna()])
     edge = {"mode": "lines", "line": {"width": 0}, "hoverinfo": "skip"}
     traces = [
         go.Scatter(x=turns, y=running.estimate_low.tolist(), showlegend=False, **edge),
@@ -124,7 +125,11 @@ def estimate(running: pd.DataFrame) -> go.Figure:
             x=turns,
             y=running.estimate.tolist(),
             name=t("Estimate"),
-            mode="lines",
+            # One point makes no line and no band.
+            mode="lines" if len(known) > 1 else "markers",
+            error_y=None
+            if len(known) > 1
+            else whiskers(running.estimate, running.estimate_low, running.estimate_high, ESTIMATE),
             line={"color": ESTIMATE, "dash": "dot"},
             hovertemplate="%{y:.1f}",
         ),
@@ -160,7 +165,7 @@ def client_ratings(series: pd.DataFrame) -> go.Figure:
     return figure(
         lines,
         showlegend=True,
-        xaxis={"tickformat": "%Y-%m-%d"},
+        xaxis=_days(series.date),
         yaxis={"title": t("Client's rating")},
     )
 
@@ -205,6 +210,15 @@ def control_chart(
     ]
     return figure(
         [points, level, *limits],
-        xaxis={"tickformat": "%Y-%m-%d"},
+        xaxis=_days(chart.date),
         yaxis={"title": axis, "tickformat": number_format},
     )
+
+
+def _days(dates: "pd.Series[pd.Timestamp]") -> dict[str, object]:
+    """Left to itself, Plotly spreads one day over milliseconds and repeats its date."""
+    axis: dict[str, object] = {"tickformat": "%Y-%m-%d"}
+    if len(dates) and dates.max() - dates.min() < pd.Timedelta(days=7):
+        room = pd.Timedelta(days=1)
+        axis |= {"range": [dates.min() - room, dates.max() + room], "dtick": 86_400_000}
+    return axis

@@ -7,10 +7,10 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from components.figures.base import clickable, figure, room_for, whiskers
-from components.palette import OWN, REFERENCE, colour_of
 from components.text import percent_range
 from data.i18n import t
 from data.taxonomy import name_of
+from workflows.presenting.palette import OWN, REFERENCE, colour_of
 
 
 def _fifths() -> dict[str, object]:

@@ -1,5 +1,6 @@
 """Notes and goals: writing them, reading them, and taking them away."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -7,40 +8,53 @@ import streamlit as st
 
 from components.messages import explained_next, then_close
 from components.navigation import link_to_session
-from components.session.desk import Desk, show_button
+from components.session.open_session import OpenSession, show_button
 from components.sign_in import workspace
-from components.text import md, passage, quoted, signed
+from components.text import md
 from data.i18n import t
 from data.transcript import Note
 from workflows import correcting
 from workflows.correcting import NOTE_KINDS
 from workflows.excerpts import lines_of
+from workflows.presenting.passages import passage, quoted, signed
 from workflows.supervision import Goal, Supervision
 
 
-def note_form(desk: Desk, place: int | None) -> None:
+def note_form(desk: OpenSession, place: int | None) -> None:
     kinds = {
         kind: t(name) for kind, name in NOTE_KINDS.items() if place is not None or kind != "instead"
     }
-    with st.form(f"note_{place}_{len(desk.seen.notes)}", border=False):
-        kind = st.radio(
-            t("Kind"),
-            kinds,
-            format_func=kinds.__getitem__,
-            horizontal=True,
-            label_visibility="collapsed",
-        )
-        text = st.text_area(
-            t("Your words"), label_visibility="collapsed", placeholder=t("Your words")
-        )
-        st.caption(t("A goal shows up again on this counselor's next session."))
-        if st.form_submit_button(t("Save the note")):
-            then_close(
-                lambda: correcting.add_note(workspace(), desk.key, desk.seen, kind, text, place)
-            )
+    # What is half written is kept, for each sentence, until it is saved or the tab is closed.
+    about = "" if place is None else "{}_{}".format(*desk.seen.locate(place))
+    saved = st.session_state.setdefault("notes_saved", Counter())
+    key = f"{desk.key}_{about}_{saved[desk.key, about]}"
+    kind = st.radio(
+        t("Kind"),
+        kinds,
+        format_func=kinds.__getitem__,
+        horizontal=True,
+        label_visibility="collapsed",
+        key=f"kind_{key}",
+        persist_state="session",
+    )
+    text = st.text_area(
+        t("Your words"),
+        label_visibility="collapsed",
+        placeholder=t("Your words"),
+        key=f"draft_{key}",
+        persist_state="session",
+    )
+    st.caption(t("A goal shows up again on this counselor's next session."))
+
+    def save() -> None:
+        correcting.add_note(workspace(), desk.key, desk.seen, kind, text, place)
+        saved[desk.key, about] += 1
+
+    if st.button(t("Save the note"), key=f"save_{key}"):
+        then_close(save)
 
 
-def notes(supervision: Supervision, desk: Desk) -> None:
+def notes(supervision: Supervision, desk: OpenSession) -> None:
     def remove(note: Note) -> None:
         with explained_next():
             correcting.replace_note(workspace(), desk.key, note, None)
@@ -69,7 +83,7 @@ def notes(supervision: Supervision, desk: Desk) -> None:
                     show_button(desk, f"note_{number}", place)
                 st.button(
                     t("Remove"),
-                    key=f"remove_{number}",
+                    key=f"once_remove_{number}_{abs(hash(note))}",
                     type="tertiary",
                     on_click=remove,
                     args=(note,),

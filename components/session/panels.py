@@ -12,24 +12,24 @@ from analytics.moments import Moment
 from components.charts import show_table
 from components.excerpts import show_excerpts
 from components.messages import explained, explained_next
-from components.session import wording
-from components.session.desk import Desk, show_button
 from components.session.notes import goals
+from components.session.open_session import OpenSession, show_button
 from components.sign_in import workspace
-from components.text import passage, quoted
 from data.i18n import t
-from data.taxonomy import COUNSELOR, TOPICS, meaning_of, name_of
+from data.taxonomy import COUNSELOR, RISKS, TOPICS, meaning_of, name_of
 from workflows import edits
 from workflows.alternatives import how_else
 from workflows.excerpts import lines_of
+from workflows.presenting import wording
+from workflows.presenting.passages import passage, quoted
 from workflows.supervision import Supervision
 
 
-def risk_cues(supervision: Supervision, desk: Desk) -> None:
+def risk_cues(supervision: Supervision, desk: OpenSession) -> None:
     def decide(places: list[int], state: str) -> None:
         with explained_next():
-            for place in places:
-                desk.edit(place, partial(edits.with_flag, state=state))
+            desk.last_cue = places[0]
+            desk.edit_together(places, partial(edits.with_flag, state=state))
 
     cues = supervision.cues
     if not cues:
@@ -42,31 +42,44 @@ def risk_cues(supervision: Supervision, desk: Desk) -> None:
     title = t(
         "Risk cues: {count}, of which {open} not yet reviewed", count=len(cues), open=unreviewed
     )
-    with st.expander(f":red[**⚑ {title}**] {', '.join(kinds)}", expanded=unreviewed > 0):
+    # Nothing moves after a decision, so that a second click cannot land on a cue that is unread.
+    cues = sorted(cues, key=lambda cue: (RISKS.index(cue.sentence.risk or ""), cue.place))
+    waiting = [cue for cue in cues if cue.sentence.flag == "open"]
+    decided = [cue for cue in cues if desk.last_cue in cue.places]
+    with st.expander(f":red[**⚑ {title}**] {', '.join(kinds)}", expanded=bool(waiting or decided)):
         # A tab each: every cue is in sight, and the transcript stays on the screen.
         names = [
-            f"{n}. {name_of(cue.sentence.risk or '')}{' ✓' * (cue.sentence.flag != 'open')}"
+            f"{n}. {name_of(cue.sentence.risk or '')}{' ✓' * (cue not in waiting)}"
             for n, cue in enumerate(cues, 1)
         ]
-        waiting = next((name for name in names if not name.endswith("✓")), None)
+        shown = names[cues.index((decided or waiting or cues)[0])]
         for tab, cue in zip(
-            st.tabs(names, default=waiting) if len(cues) > 1 else [st.container()],
-            cues,
-            strict=True,
+            st.tabs(names, default=shown) if len(cues) > 1 else [st.container()], cues, strict=True
         ):
-            words, buttons = tab.columns([7, 2])
+            words, buttons = tab.columns([7, 3])
             words.html(wording.cue_html(supervision.session, cue))
             with buttons.container(horizontal=True, gap="xsmall"):
-                choices = (
-                    {"acknowledged": t("Acknowledge"), "dismissed": t("Dismiss")}
-                    if cue.sentence.flag == "open"
-                    else {"open": t("Reopen")}
-                )
-                for state, label in choices.items():
+                for state, label in (
+                    ("acknowledged", t("Acknowledge")),
+                    ("dismissed", t("Dismiss")),
+                ):
                     st.button(
-                        label, key=f"{state}_{cue.place}", on_click=decide, args=(cue.places, state)
+                        label,
+                        key=f"once_{state}_{cue.place}",
+                        disabled=cue not in waiting,
+                        on_click=decide,
+                        args=(cue.places, state),
                     )
+            with buttons.container(horizontal=True, gap="xsmall"):
                 show_button(desk, f"cue_{cue.place}", cue.place, cue.places[-1])
+                if cue not in waiting:
+                    st.button(
+                        t("Reopen"),
+                        key=f"open_{cue.place}",
+                        type="tertiary",
+                        on_click=decide,
+                        args=(cue.places, "open"),
+                    )
 
 
 def figures(supervision: Supervision) -> None:
@@ -79,7 +92,7 @@ def figures(supervision: Supervision) -> None:
     st.html(f'<div class="figures" title="{escape(hint)}">{"".join(cells)}</div>')
 
 
-def moments(supervision: Supervision, desk: Desk) -> None:
+def moments(supervision: Supervision, desk: OpenSession) -> None:
     goals(supervision.standing_goals, t("Goal from an earlier session"))
     if not supervision.moments:
         st.info(
@@ -118,7 +131,7 @@ def _how_else(key: str, moment: Moment) -> None:
         show_excerpts(found)
 
 
-def stages(supervision: Supervision, desk: Desk) -> None:
+def stages(supervision: Supervision, desk: OpenSession) -> None:
     shares = pacing.time_per_stage(supervision.caseload).dropna(subset="share")
     if shares.empty:
         st.info(t("This session has no stages yet. Relabel it on the Model page."))
@@ -140,7 +153,7 @@ def stages(supervision: Supervision, desk: Desk) -> None:
             show_button(desk, f"move_{move.Index}", move.first, label=wording.move_name(move))
 
 
-def symptom_coverage(supervision: Supervision, desk: Desk) -> None:
+def symptom_coverage(supervision: Supervision, desk: OpenSession) -> None:
     for line in wording.coverage_summary(supervision.coverage):
         st.markdown(line)
     for covered in sorted(supervision.coverage, key=lambda c: list(symptoms.STATES).index(c.state)):
@@ -169,6 +182,14 @@ def symptom_coverage(supervision: Supervision, desk: Desk) -> None:
             )
         )
         course = symptoms.course(supervision.same_client).tail(6)
+        if len(course) < len(supervision.same_client):
+            st.caption(
+                t(
+                    "The latest {shown} of {count} sessions.",
+                    shown=len(course),
+                    count=len(supervision.same_client),
+                )
+            )
         signs = (
             course[TOPICS]
             .replace({"present": "●", "denied": "○", "asked": "?", "untouched": ""})

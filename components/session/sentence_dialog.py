@@ -1,31 +1,36 @@
 """Everything that can be done with one sentence besides changing its label."""
 
 import re
+from functools import partial
+from typing import Any
 
 import pandas as pd
 import streamlit as st
 
 from components.charts import show_table
+from components.jobs import have_downloaded
 from components.messages import explained, then_close
-from components.session.desk import Desk
 from components.session.notes import note_form
+from components.session.open_session import OpenSession
 from components.sign_in import workspace
-from components.text import md, passage, signed
+from components.text import md
 from data.i18n import t
 from data.language import HAN
-from data.taxonomy import CLIENT, COUNSELOR, NO_RISK, RISKS, STAGES, TOPICS, name_of
-from workflows import edits
+from data.scheme import FURTHER_LAYERS, Layer, Value
+from data.taxonomy import CLIENT, COUNSELOR, in_words, name_of
+from workflows import downloading, edits
 from workflows.excerpts import lines_of
+from workflows.presenting.passages import passage, signed
 from workflows.supervision import StateSoFar, Supervision
 
 _CUT = re.compile(rf"(?<=\s)(?=\S)|(?<=[{HAN}，、；])(?=[{HAN}])")
 
 
-def open_sentence(desk: Desk, place: int) -> None:
+def open_sentence(desk: OpenSession, place: int) -> None:
     st.dialog(t("This sentence"), width="medium")(_sentence)(desk, place)
 
 
-def _sentence(desk: Desk, place: int) -> None:
+def _sentence(desk: OpenSession, place: int) -> None:
     with explained():
         supervision = Supervision(workspace(), desk.key)
         st.html(passage(lines_of(desk.seen, [place])))
@@ -39,8 +44,9 @@ def _sentence(desk: Desk, place: int) -> None:
         note, shape, findings, state, link = st.tabs(names, key="sentence_tab", on_change="rerun")
         with note:
             note_form(desk, place)
-        with shape:
-            _shape(desk, place)
+        if shape.open:
+            with shape:
+                _shape(desk, place)
         with findings:
             _findings(desk, place)
         if state.open:
@@ -55,10 +61,14 @@ def _sentence(desk: Desk, place: int) -> None:
             st.code(f"{st.context.url}?s={desk.key}&at={place}", language=None, wrap_lines=True)
 
 
-def _shape(desk: Desk, place: int) -> None:
+def _shape(desk: OpenSession, place: int) -> None:
     number, index = desk.seen.locate(place)
     turn = desk.seen.turns[number]
     words, start = turn.words_of(turn.sentences[index]), turn.sentences[index].start
+    needed = downloading.encoder_for(desk.seen)
+    if not have_downloaded([needed]):
+        st.caption(t("These changes need the model, which is not on this machine yet."))
+        return
     st.caption(t("The model labels the changed sentences again. Undo takes any of these back."))
     if st.button(
         t(
@@ -99,45 +109,39 @@ def _shape(desk: Desk, place: int) -> None:
         )
 
 
-def _findings(desk: Desk, place: int) -> None:
+def _findings(desk: OpenSession, place: int) -> None:
     number, index = desk.seen.locate(place)
     turn = desk.seen.turns[number]
-    sentence, risks, is_client = turn.sentences[index], [NO_RISK, *RISKS], turn.role == CLIENT
-    with st.form("findings", border=False):
-        topics = st.multiselect(
-            t("Symptom topics"),
-            TOPICS,
-            sentence.topics,
-            format_func=name_of,
-            placeholder=t("Choose"),
-        )
-        denied = is_client and st.checkbox(t("The client denies it"), bool(sentence.denied))
-        risk = st.selectbox(
-            t("Risk cue"),
-            risks,
-            risks.index(sentence.risk or NO_RISK),
-            format_func=name_of,
-            disabled=not is_client,
-        )
-        stage = st.selectbox(
-            t("Stage of this turn"),
-            STAGES,
-            STAGES.index(turn.stage) if turn.stage else None,
-            format_func=name_of,
-        )
+    sentence = turn.sentences[index]
+    with st.form(f"findings_{place}", border=False):
+        values = {
+            name: _layer_field(layer, (turn if layer.unit == "turn" else sentence).value(name))
+            for name, layer in FURTHER_LAYERS.items()
+            if turn.role in layer.roles
+        }
         if st.form_submit_button(t("Save")):
-            then_close(
-                lambda: desk.edit(
-                    place,
-                    lambda turn, index, by: edits.with_findings(
-                        turn, index, by, tuple(topics), denied, risk, stage
-                    ),
-                )
-            )
+            then_close(lambda: desk.edit(place, partial(edits.annotated, values=values)))
     if changed_by := [
         signed(mark.by, mark.at) for mark in (*turn.marks, *sentence.marks) if mark.by
     ]:
         st.caption(md(t("Changed before by: {who}", who="; ".join(dict.fromkeys(changed_by)))))
+
+
+def _layer_field(layer: Layer, value: Any) -> Value | None:
+    title = in_words(layer.title)
+    names = {code: in_words(layer.codes[code].name) for code in layer.codes}
+    if layer.choice == "yes_no":
+        return st.checkbox(title, bool(value))
+    if layer.choice == "many":
+        return tuple(
+            st.multiselect(
+                title, names, value, format_func=names.__getitem__, placeholder=t("Choose")
+            )
+        )
+    chosen = value or layer.empty
+    return st.selectbox(
+        title, names, list(names).index(chosen) if chosen else None, format_func=names.__getitem__
+    )
 
 
 def _state(state: StateSoFar) -> None:

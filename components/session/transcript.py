@@ -8,28 +8,31 @@ import streamlit as st
 
 from analytics.moments import Moment
 from components.messages import explained_next
-from components.palette import colour_of
-from components.session.desk import Desk
-from components.sign_in import workspace
-from components.text import asset, signed
-from components.timeline import timeline
+from components.session.open_session import OpenSession
+from components.sign_in import viewer, workspace
+from components.text import asset
 from data.errors import EditConflict
 from data.i18n import interface_language, t
 from data.taxonomy import LABELS, TERMS, meaning_of, name_of
 from data.transcript import Sentence, Session
 from workflows import correcting, edits
 from workflows.correcting import NOTE_KINDS
+from workflows.presenting.palette import colour_of
+from workflows.presenting.passages import STYLE, signed
+from workflows.presenting.timeline import timeline
 
 _KEY = "transcript"
 
 
 def show_transcript(
-    desk: Desk, moments: Sequence[Moment] = (), *, blind_coder: str | None = None
+    desk: OpenSession, moments: Sequence[Moment] = (), *, blind_coder: str | None = None
 ) -> None:
     """For a `blind_coder`, no label but their own is sent to the browser."""
     is_blind = blind_coder is not None
     data = {
         "view": f"{desk.key} {interface_language()} {blind_coder}",
+        # Under this the browser keeps its place and its unsaved labels. It names nobody.
+        "memory": f"{desk.key} {is_blind} {workspace().opaque_id(viewer().name)}",
         "isBlind": is_blind,
         "turns": _turns(desk.seen, blind_coder),
         "timeline": "" if is_blind else timeline(desk.seen, moments),
@@ -53,6 +56,10 @@ def show_transcript(
             "next": t("Next uncoded") if is_blind else t("Next least sure"),
             "coded": t("coded"),
             "undo": t("Undo"),
+            "unsaved": t("not saved"),
+            "away": t(
+                "Not saved yet: the server is not answering. Keep this tab open, and these labels are sent when it is back."
+            ),
             "choose": t("Choose a label"),
             "confirm": t("confirm"),
             "runnerUp": t("runner-up"),
@@ -60,12 +67,12 @@ def show_transcript(
         },
     }
     reader = st.components.v2.component(
-        "transcript", css=asset("passages.css") + asset("transcript.css"), js=asset("transcript.js")
+        "transcript", css=STYLE + asset("transcript.css"), js=asset("transcript.js")
     )
     reader(key=_KEY, data=data, on_actions_change=partial(_handle, desk, is_blind))
 
 
-def _handle(desk: Desk, is_blind: bool) -> None:
+def _handle(desk: OpenSession, is_blind: bool) -> None:
     for action in (st.session_state[_KEY].get("actions") or {}).get("list", []):
         with desk.acting:
             if action["id"] not in desk.handled:
@@ -75,7 +82,7 @@ def _handle(desk: Desk, is_blind: bool) -> None:
                 desk.handled.append(action["id"])
 
 
-def _perform(desk: Desk, action: dict[str, Any], is_blind: bool) -> None:
+def _perform(desk: OpenSession, action: dict[str, Any], is_blind: bool) -> None:
     if action["kind"] == "undo":
         desk.undo()
         return

@@ -6,8 +6,9 @@ from itertools import groupby
 from pathlib import PurePath
 
 from data.errors import InputError
-from data.i18n import t
+from data.i18n import plural, t
 from data.language import language_of
+from data.ratings import doubt_about, require_usable
 from data.readers.draft import Draft, Utterance
 from data.readers.lines import join_pieces
 from data.readers.speakers import likeliest_counselor, role_named, stated_roles
@@ -100,7 +101,8 @@ def assemble(draft: Draft, roles: Roles) -> Session:
         raise InputError("One speaker must be the counselor, and another the client.")
     session = _recast(draft.session, roles) if draft.session else _from_utterances(draft, roles)
     if not session.title and not session.id and draft.source:
-        session = replace(session, title=PurePath(draft.source).stem)
+        session = replace(session, title="/".join((*draft.folders, PurePath(draft.source).stem)))
+    require_usable(session.score, session.score_min, session.score_max)
     return replace(session, language=session.language or language_of(session))
 
 
@@ -114,13 +116,17 @@ def notes_on(draft: Draft, roles: Roles) -> list[str]:
     )
     if unknown:
         notes.append(
-            t(
+            plural(
+                "{count} label in the file is not in the codebook. The model labels that sentence.",
                 "{count} labels in the file are not in the codebook. The model labels those sentences.",
-                count=unknown,
+                unknown,
             )
         )
     if draft.speakers and draft.utterances[0].speaker is None:
         notes.append(t("The first words have no speaker. They were given to the first one named."))
+    stated = draft.session or Session((), **draft.details)
+    if doubt := doubt_about(stated.score, stated.score_min, stated.score_max):
+        notes.append(doubt)
     return notes
 
 
@@ -140,7 +146,10 @@ def _from_utterances(draft: Draft, roles: Roles) -> Session:
     utterances = [u if u.speaker else replace(u, speaker=opener) for u in draft.utterances]
     if draft.is_captions:
         runs = (list(run) for _, run in groupby(utterances, lambda u: u.speaker))
-        utterances = [replace(run[0], text=join_pieces([u.text for u in run])) for run in runs]
+        utterances = [
+            replace(run[0], text=join_pieces([u.text for u in run]), end_time=run[-1].end_time)
+            for run in runs
+        ]
     turns = (_turn(u, role) for u in utterances if (role := roles.get(u.speaker or "")))
     return Session(tuple(turns), **draft.details)
 
@@ -149,4 +158,13 @@ def _turn(utterance: Utterance, role: Role) -> Turn:
     label = find_label(utterance.label, role) if utterance.label else None
     spans = split_sentences(utterance.text) if label else []
     sentences = tuple(Sentence(start, end, review=Review(label or "")) for start, end in spans)
-    return Turn(role, utterance.text, utterance.speaker, utterance.time, sentences=sentences)
+    start, end = utterance.time, utterance.end_time
+    is_ordered = start is not None and end is not None and start <= end
+    return Turn(
+        role,
+        utterance.text,
+        utterance.speaker,
+        start,
+        sentences=sentences,
+        end_time=end if is_ordered else None,
+    )

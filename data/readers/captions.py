@@ -11,7 +11,7 @@ from data.readers.lines import check_turn_count, clean_line, join_pieces
 from data.readers.speakers import could_be_name, is_surely_speaker, real_speakers, tidy_names
 from data.readers.times import CLOCK, seconds_in
 
-_TIMING = re.compile(rf"\[?({CLOCK})(?: ?--> ?|,(?=\d+:\d\d:\d\d\.)){CLOCK}(?:\](.*)| .*)?")
+_TIMING = re.compile(rf"\[?({CLOCK})(?: ?--> ?|,(?=\d+:\d\d:\d\d\.))({CLOCK})(?:\](.*)| .*)?")
 _VOICE = re.compile(r"<v(?:\.[\w.]+)? ([^<>]{1,80})>")
 _MARKUP = re.compile(r"</?(?:[vcibu]|font|lang|ruby|rt)(?:[ .][^<>]{0,80})?>|<[\d:.]+>|\{\\an?\d\}")
 _PREFIX = re.compile(
@@ -25,6 +25,7 @@ _COMMENT = re.compile(r"(?:NOTE|STYLE|REGION)\b")
 class _Cue:
     line: int
     time: float | None
+    end_time: float | None
     lines: list[str]
 
 
@@ -49,10 +50,10 @@ def read_captions(raw_lines: list[str]) -> Draft:
             if STAGE_DIRECTION.fullmatch(text[:200]):
                 draft.set_aside.append(SetAside(cue.line, text, NOT_SPEECH))
             elif text:
-                draft.utterances.append(Utterance(speaker, text, cue.time))
+                draft.utterances.append(Utterance(speaker, text, cue.time, end_time=cue.end_time))
     if not draft.speakers:
         draft.utterances = [
-            Utterance(None, text, cue.time)
+            Utterance(None, text, cue.time, end_time=cue.end_time)
             for cue, lines in zip(cues, said, strict=True)
             if (text := join_pieces([words for _, words in lines]))
         ]
@@ -67,7 +68,8 @@ def _cues(lines: list[str], draft: Draft) -> list[_Cue]:
         in_comment = bool(line) and (in_comment or (after_gap and bool(_COMMENT.match(line))))
         if timing := _TIMING.fullmatch(line):
             in_comment = False
-            cues.append(_Cue(index + 1, seconds_in(timing[1]), [timing[2]] if timing[2] else []))
+            start, end = seconds_in(timing[1]), seconds_in(timing[2])
+            cues.append(_Cue(index + 1, start, end, [timing[3]] if timing[3] else []))
         elif line and not _is_identifier(lines, index) and line != "WEBVTT":
             if cues and not in_comment:
                 cues[-1].lines.append(line)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from data.errors import InputError
-from data.ratings import checked_rating
+from data.ratings import checked_rating, require_usable
 from data.readers import times
 from data.readers.draft import MAX_FILE_BYTES, MAX_LINES, DateOrder, Options
 
@@ -24,6 +24,7 @@ _HEADINGS = {
     "對話內容 发言内容 發言內容 谈话内容 咨询内容 逐字稿 对话 對話 发言 發言 话语 句子 消息 消息内容 原文 文字 line",
     "time": "time start starttime timestamp timecode strtime begin seconds sentat createdat 时间 時間 "
     "开始时间 開始時間 时间戳 发送时间",
+    "end_time": "end endtime stop 结束时间 結束時間",
     "id": "sessionid transcriptid conversationid dialogueid dialogid chatid session conversation "
     "会话id 会话编号 會話編號 对话id 对话编号 咨询编号 会谈编号 会话 会谈",
     "row_id": "id 编号 編號",
@@ -95,7 +96,15 @@ def find_table(rows: Rows, options: Options, *needed: set[str]) -> Table | None:
 
 def _squash(heading: str) -> str:
     """ "Start time (s)" and "start_time" are one heading."""
-    return re.sub(r"[(（\[].*|[\W_]+", "", heading[:80].casefold())
+    return re.sub(r"[\W_]+", "", re.sub(r"(?s)(?<=\w)\s*[(（\[].*", "", heading[:80].casefold()))
+
+
+def _range_in(heading: str) -> tuple[str, str]:
+    """The scale in "Score (4-20)"."""
+    found = re.search(
+        r"[(（\[]\s*(\d{1,2})\s*(?:[-–—~～至到]|to)\s*(\d{1,3})\s*分?\s*[)）\]]", heading
+    )
+    return (found[1], found[2]) if found else ("", "")
 
 
 def delimiters_by_likelihood(lines: list[str]) -> list[str]:
@@ -157,11 +166,14 @@ def session_details(table: Table, rows: Rows, order: DateOrder | None) -> dict[s
     if stated := first("date") or (first("time") if re.match(times.DATE, first("time")) else ""):
         details["date"] = times.parse_date(stated, order)
     score, _, out_of = ("" if first("score").lower() == "n/a" else first("score")).partition("/")
-    details["score"], details["score_min"], details["score_max"] = checked_rating(
+    low, high = _range_in(table.cell(table.headings, "score")) if score else ("", "")
+    rating = (
         number("score", score),
-        number("score_min", first("score_min")),
-        number("score_max", first("score_max") or out_of),
+        number("score_min", first("score_min") or low),
+        number("score_max", first("score_max") or out_of or high),
     )
+    require_usable(*rating)
+    details["score"], details["score_min"], details["score_max"] = checked_rating(*rating)
     details["tags"] = tuple(
         tag.strip() for tag in re.split("[,;，；]", first("tags")) if tag.strip()
     )

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from data.errors import InputError
-from data.i18n import later
+from data.i18n import translatable
 from data.transcript import Session
 
 DateOrder = Literal["dmy", "mdy"]
@@ -18,9 +18,9 @@ MAX_TURNS = 20_000
 MAX_SESSION_CHARACTERS = 2_000_000
 MAX_PDF_PAGES = 500
 
-BEFORE_SPEECH = later("heading before the first speaker")
-NOT_SPEECH = later("a notice or a note, not speech")
-NO_WORDS = later("no words")
+BEFORE_SPEECH = translatable("heading before the first speaker")
+NOT_SPEECH = translatable("a notice or a note, not speech")
+NO_WORDS = translatable("no words")
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,10 @@ class Options:
     date_order: DateOrder | None = None
     # From "speaker", "text" and the other names in `columns.py` to a heading in the file.
     columns: dict[str, str] = field(default_factory=dict)
+    # Python's name for the text's encoding, where it should not be guessed.
+    encoding: str | None = None
+    # Whether the folder that holds a file is named for its client.
+    folder_is_client: bool = False
 
 
 @dataclass(slots=True)
@@ -38,6 +42,7 @@ class Utterance:
     text: str
     time: float | None = None
     label: str | None = None
+    end_time: float | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +67,10 @@ class Draft:
     # A native file needs no interpreting.
     session: Session | None = None
     source: str = ""
+    # The folders above its file, within the zip or the folder that was given.
+    folders: tuple[str, ...] = ()
+    # What its bytes were read as, if it is a text file.
+    encoding: str | None = None
 
     @property
     def speakers(self) -> list[str]:
@@ -83,6 +92,10 @@ Found = Draft | InputError
 
 class AmbiguousDate(InputError):
     """`Options.date_order` would settle it."""
+
+
+class UnknownEncoding(InputError):
+    """`Options.encoding` would settle it."""
 
 
 class UnknownColumns(InputError):

@@ -18,6 +18,7 @@ _LISTS = ("messages", "dialog", "dialogue", "conversation", "conversations", "co
 _SPEAKER = ("role", "speaker", "speaker_label", "from", "author", "sender", "speaker_name", "name")
 _TEXT = ("content", "text", "utterance", "transcript", "value", "message", "parts")
 _TIME = ("start", "start_time", "time", "timestamp")
+_END = ("end", "end_time")
 _MACHINERY = ("system", "developer", "tool", "function")
 _MAX_VALUES = 6_000_000
 
@@ -59,6 +60,8 @@ def _values(text: str) -> Iterator[tuple[int, Any]]:
         return
     except (ValueError, RecursionError) as error:
         place = getattr(error, "lineno", 1)
+    # Inside a string it is part of what was said, and `split_lines` would drop it.
+    text = re.sub("(?<=[^\r\n])\ufeff", r"\\ufeff", text)
     lines = [(number, line) for number, line in enumerate(split_lines(text), 1) if line.strip()]
     if (
         sum(line.startswith("{") and line.rstrip().endswith("}") for _, line in lines[:50]) < 1
@@ -152,8 +155,9 @@ def _messages(records: list[Any]) -> Draft:
                 draft.details.setdefault("date", days.pop())
         time = times.seconds_in(stamp) if time is None else time / (1000 if time > 1e12 else 1)
         label = record.get("label")
+        end = None if is_dated else times.parse_number(str(_field(record, _END)))
         draft.utterances.append(
-            Utterance(speaker, text, time, label if isinstance(label, str) else None)
+            Utterance(speaker, text, time, label if isinstance(label, str) else None, end)
         )
     if is_dated:
         for utterance, time in zip(
@@ -199,11 +203,13 @@ def _aws_words(results: dict[str, Any]) -> list[dict[str, Any]]:
     }
     channels = (results.get("channel_labels") or {}).get("channels", [])
     words: list[tuple[float, str | None, str]] = []
+    end_at = {}
     for channel in channels or [results]:
         for item in channel["items"]:
             content = item["alternatives"][0]["content"]
             if "start_time" in item:
                 speaker = channel.get("channel_label") or item.get("speaker_label")
+                end_at[float(item["start_time"])] = item.get("end_time")
                 words.append(
                     (
                         float(item["start_time"]),
@@ -213,11 +219,14 @@ def _aws_words(results: dict[str, Any]) -> list[dict[str, Any]]:
                 )
             elif words:
                 words[-1] = (*words[-1][:2], words[-1][2] + content)
-    runs: list[tuple[float, str | None, list[str]]] = []
+    runs: list[dict[str, Any]] = []
     for start, speaker, word in sorted(words, key=lambda entry: entry[0]):
-        if not runs or speaker != runs[-1][1] or runs[-1][2][-1][-1:] in ".?!。？！":
-            runs.append((start, speaker, []))
-        runs[-1][2].append(word)
-    return [
-        {"start": start, "speaker_label": who, "text": join_pieces(run)} for start, who, run in runs
-    ]
+        if (
+            not runs
+            or speaker != runs[-1]["speaker_label"]
+            or runs[-1]["words"][-1][-1:] in ".?!。？！"
+        ):
+            runs.append({"start": start, "speaker_label": speaker, "words": []})
+        runs[-1]["words"].append(word)
+        runs[-1]["end"] = end_at[start]
+    return [run | {"text": join_pieces(run["words"])} for run in runs]

@@ -41,10 +41,9 @@ def find_speech(rows: Rows, options: Options) -> Table | None:
 def unknown_columns(rows: Rows) -> UnknownColumns:
     widest = max(rows[:30], key=lambda row: sum(bool(cell.strip()) for cell in row), default=[])
     error = UnknownColumns(
-        "It is not clear which column holds the speaker and which the words. Choose them "
-        "(--column speaker=NAME --column text=NAME), or head them Speaker and Text. "
-        "A sheet of ratings is added with `counselscope ratings`, or on the Sessions page."
-    )
+        "It is not clear which column holds the speaker and which the words. Choose them, "
+        "or head them Speaker and Text. A sheet of ratings is added on the Sessions page."
+    ).with_option("--column speaker=NAME --column text=NAME, or `counselscope ratings`")
     error.headings = tuple(cell.strip() for cell in widest if cell.strip())
     return error
 
@@ -70,9 +69,10 @@ def read_table(table: Table, options: Options) -> Iterator[Found]:
         except InputError as error:
             yield InputError("Row {row}: {cause}", row=rows[0][0], cause=error)
             continue
-        # An id that several clients share, like "3" for the third session, is no id.
-        if uses[key[-1]] == 1 and key[-1]:
-            draft.details["id"] = key[-1]
+        if key[-1]:
+            # An id that several clients share, like "3" for the third session, is only a title.
+            draft.details.setdefault("id" if uses[key[-1]] == 1 else "title", key[-1])
+            draft.details["local_id"] = key[-1]
         draft.set_aside[:0], aside = aside, []
         yield draft
 
@@ -88,9 +88,15 @@ def _by_session(table: Table) -> dict[tuple[str, ...], Numbered]:
     dated = not has_id and not re.search(
         times.CLOCK, table.cell(rows[0][1], "date") if rows else ""
     )
-    parts = ["client", "date" if dated else "", id_column]
+    # Two counselors can each have a client with one code.
+    parts = [
+        "counselor" if "client" in table.columns else "",
+        "client",
+        "date" if dated else "",
+        id_column,
+    ]
     sessions: dict[tuple[str, ...], Numbered] = {}
-    key: tuple[str, ...] = ("", "", "")
+    key: tuple[str, ...] = ("",) * len(parts)
     for number, row in rows:
         if [cell.strip() for cell in row] == table.headings:
             continue
@@ -105,7 +111,7 @@ def _draft(table: Table, rows: Numbered, order: DateOrder | None) -> Draft:
     draft = Draft("Table", details=session_details(table, [row for _, row in rows], order))
     spelling = tidy_names([table.cell(row, "speaker").rstrip(":：") for _, row in rows])
     seen: set[tuple[str, str]] = set()
-    stamps, speaker = [], None
+    stamps, ends, speaker = [], [], None
     for number, row in rows:
         # AnnoMI repeats an utterance once for each of its annotators.
         identity = (table.cell(row, "utterance_id") or str(-number), table.cell(row, "text"))
@@ -124,8 +130,14 @@ def _draft(table: Table, rows: Numbered, order: DateOrder | None) -> Draft:
         labels = (table.cell(row, column) for column in ("label", "strategy", "behavior"))
         draft.utterances.append(Utterance(speaker, text, label=next(filter(None, labels), None)))
         stamps.append(table.cell(row, "time"))
+        ends.append(table.cell(row, "end_time"))
     for utterance, time in zip(draft.utterances, _seconds(stamps, table, order), strict=True):
         utterance.time = time
+    if any(ends):
+        # Read in turn with the starts, so that both are on one clock and in one unit.
+        both = _seconds([x for pair in zip(stamps, ends, strict=True) for x in pair], table, order)
+        for utterance, start, end in zip(draft.utterances, both[::2], both[1::2], strict=True):
+            utterance.end_time = end if start == utterance.time else None
     return draft
 
 

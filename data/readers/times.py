@@ -82,13 +82,17 @@ def readings_of(spelling: str) -> dict[DateOrder, dt.date]:
             )
             if day != again:
                 return {}
+            if day.year > dt.date.today().year + 1 and str(day.year) not in spelling:
+                day = day.replace(year=day.year - 100)
     except (ValueError, ArithmeticError):
         return {}
     return {"dmy": day, "mdy": day}
 
 
 def _either_order(first: int, second: int, year: int, mark: str) -> dict[DateOrder, dt.date]:
-    year += 2000 if year < 100 else 0
+    if year < 100:
+        # A session lies in the past. A year's grace covers a planned one, or a slow clock.
+        year += 2000 if 2000 + year <= dt.date.today().year + 1 else 1900
     candidates: dict[DateOrder, tuple[int, int]] = {"dmy": (second, first), "mdy": (first, second)}
     readings = {}
     for order, (month, day) in candidates.items():
@@ -115,10 +119,10 @@ def parse_date(spelling: str, order: DateOrder | None) -> dt.date:
         raise InputError("The date cannot be read. Write it like 2026-03-02.")
     if order is None:
         raise AmbiguousDate(
-            "The date {date} could have the day or the month first. Say which "
-            "(--date-order dmy or mdy), or write dates like 2026-03-02.",
+            "The date {date} could have the day or the month first. Say which, "
+            "or write dates like 2026-03-02.",
             date=spelling.strip()[:20],
-        )
+        ).with_option("--date-order dmy or mdy")
     return readings[order]
 
 

@@ -10,6 +10,10 @@ import sqlalchemy as sa
 from data.store import schema
 from data.store.database import Database
 
+# The audit trail's word for taking someone off the list.
+REMOVED = "removed"
+RETENTION = "retention_days"
+
 
 @dataclass(frozen=True)
 class Person:
@@ -19,6 +23,9 @@ class Person:
     counselors: tuple[str, ...] = ()
     # The last day on which they may sign in.
     until: dt.date | None = None
+    # The identity provider, and their id there, from their first sign-in.
+    issuer: str | None = None
+    subject: str | None = None
 
 
 def now() -> dt.datetime:
@@ -38,6 +45,18 @@ def write_audit(
         connection.execute(schema.audit.insert(), rows)
 
 
+def read_setting(connection: sa.Connection, name: str) -> str | None:
+    return connection.scalar(
+        sa.select(schema.settings.c.value).where(schema.settings.c.name == name)
+    )
+
+
+def write_setting(connection: sa.Connection, name: str, value: str | None) -> None:
+    connection.execute(schema.settings.delete().where(schema.settings.c.name == name))
+    if value is not None:
+        connection.execute(schema.settings.insert(), {"name": name, "value": value})
+
+
 class Clinic:
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -46,7 +65,14 @@ class Clinic:
         with self._database.reading() as connection:
             rows = connection.execute(schema.people.select().order_by(schema.people.c.email))
             return {
-                row.email: Person(row.email, row.role, tuple(row.counselors), row.until)
+                row.email: Person(
+                    row.email,
+                    row.role,
+                    tuple(row.counselors or ()),
+                    row.until,
+                    row.issuer,
+                    row.subject,
+                )
                 for row in rows
             }
 
@@ -56,20 +82,24 @@ class Clinic:
             if person:
                 connection.execute(schema.people.insert(), asdict(person))
             write_audit(
-                connection, actor, f"gave the role {person.role}" if person else "removed", [email]
+                connection, actor, f"gave the role {person.role}" if person else REMOVED, [email]
             )
+
+    def bind(self, email: str, issuer: str, subject: str) -> None:
+        """Only if no account has yet been bound to this address."""
+        people = schema.people
+        unbound = people.update().where((people.c.email == email) & people.c.subject.is_(None))
+        with self._database.writing() as connection:
+            if connection.execute(unbound, {"issuer": issuer, "subject": subject}).rowcount:
+                write_audit(connection, email, "signed in for the first time", [email])
 
     def setting(self, name: str) -> str | None:
         with self._database.reading() as connection:
-            return connection.scalar(
-                sa.select(schema.settings.c.value).where(schema.settings.c.name == name)
-            )
+            return read_setting(connection, name)
 
     def set_setting(self, name: str, value: str | None, actor: str) -> None:
         with self._database.writing() as connection:
-            connection.execute(schema.settings.delete().where(schema.settings.c.name == name))
-            if value is not None:
-                connection.execute(schema.settings.insert(), {"name": name, "value": value})
+            write_setting(connection, name, value)
             write_audit(connection, actor, "changed a setting", [name])
 
     def record(self, actor: str, action: str, subjects: Sequence[str | None]) -> None:

@@ -1,9 +1,10 @@
 """Connections and transactions, with the databases' failures put in plain words."""
 
+import json
 import os
 import threading
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from data.home import home_folder
 
 URL_VARIABLE = "COUNSELSCOPE_DATABASE_URL"
 WAIT_SECONDS = 30.0
+_TABLES_LOCK = 0x436F756E
 
 
 def configured_url() -> sa.URL:
@@ -38,7 +40,7 @@ def file_url(path: Path) -> sa.URL:
 
 
 class Database:
-    def __init__(self, url: sa.URL) -> None:
+    def __init__(self, url: sa.URL, *, one_connection: bool = False) -> None:
         self.is_sqlite = url.get_backend_name() == "sqlite"
         # SQLite's own wait polls, so a thread of this process could starve behind an import.
         self._writers: AbstractContextManager[Any] = (
@@ -54,7 +56,8 @@ class Database:
             connect_args=options,
             hide_parameters=True,
             pool_pre_ping=not self.is_sqlite,
-            max_overflow=15,
+            json_deserializer=_json_or_none,
+            **({"poolclass": sa.StaticPool} if one_connection else {"max_overflow": 15}),
         )
         if self.is_sqlite:
             sa.event.listen(self.engine, "connect", _prepare_sqlite)
@@ -87,6 +90,13 @@ class Database:
                 connection.exec_driver_sql(f"SET LOCAL lock_timeout = {int(WAIT_SECONDS * 1000)}")
             yield connection
 
+    def leave_write_ahead_log(self) -> None:
+        """It fails on network drives, and keeps deleted text until a checkpoint. Version 1.0 used it."""
+        if self.is_sqlite:
+            # Another process that has it open prevents this, and the next start tries again.
+            with suppress(StoreError), self.reading() as connection:
+                connection.exec_driver_sql("PRAGMA journal_mode = DELETE")
+
     def scrub(self) -> None:
         """Leave no deleted row in SQLite's files. PostgreSQL reuses the space in its own time."""
         if not self.is_sqlite:
@@ -103,8 +113,27 @@ class Database:
             ) from error
 
 
+def lock_tables(connection: sa.Connection) -> None:
+    """Until the transaction ends, no other process makes or alters a table."""
+    if connection.dialect.name == "postgresql":
+        connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_TABLES_LOCK})")
+
+
+# One damaged cell must not stop a query over all the others. It reads as empty.
+def _json_or_none(text: str | bytes) -> Any:
+    with suppress(ValueError):
+        return json.loads(text)
+
+
+def _text_or_empty(data: bytes) -> str:
+    try:
+        return data.decode()
+    except UnicodeError:
+        return ""
+
+
 def _prepare_sqlite(connection: Any, _record: Any) -> None:
-    connection.isolation_level = None
+    connection.isolation_level, connection.text_factory = None, _text_or_empty
     connection.execute("PRAGMA secure_delete = ON")
     # Otherwise VACUUM copies the text to a temporary file outside the data folder.
     connection.execute("PRAGMA temp_store = MEMORY")

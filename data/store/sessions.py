@@ -1,63 +1,48 @@
 """Stored sessions. Nothing here asks who is looking: `workflows.workspace` does."""
 
 import datetime as dt
-import hashlib
-import json
 import secrets
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import count
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import sqlalchemy as sa
 
-from data import native
-from data.errors import InputError
-from data.store import schema
-from data.store.clinic import now, write_audit
+from data.errors import DamagedSession
+from data.folding import folded
+from data.released import forward_moved_names
+from data.store import documents, schema, twins
+from data.store.clinic import now, read_setting, write_audit, write_setting
 from data.store.database import Database
-from data.track import TRACK, track_of
+from data.store.documents import next_revision
+from data.summary import summary_table, with_people
+from data.track import TRACK
 from data.transcript import Session
 
-_DETAILS = ("id", "title", "language", "counselor", "client", "date", "score", "score_min", "score_max", "lower_is_better", "invented")  # fmt: skip
-_LONGEST_ID = 300
+# Runs in the transaction that stores a session, given its key and whether it is new.
+Alongside = Callable[[sa.Connection, str, bool], None]
+OnDamage = Callable[[DamagedSession], object]
+
 _sessions, _transcripts = schema.sessions, schema.transcripts
-
-
-def summary_of(session: Session) -> dict[str, Any]:
-    """The columns of the sessions table that follow from the session."""
-    return {name: getattr(session, name) for name in _DETAILS} | {
-        "fingerprint": session.fingerprint(),
-        "tags": list(session.tags),
-        "models": session.models,
-        "turns": len(session.turns),
-        "goals": sum(note.kind == "goal" for note in session.notes),
-        "track": track_of(session),
-    }
+# Set with a deletion, and cleared once the files have been rewritten.
+_UNSCRUBBED = "unscrubbed"
 
 
 def as_listing(rows: Sequence[dict[str, Any]]) -> pd.DataFrame:
-    """One row a session. Missing text is None, and missing numbers and dates are NaN and NaT."""
-    listing = pd.DataFrame(rows, columns=_sessions.c.keys(), dtype=object)
-    listing = listing.where(listing.notna(), None)
-    kinds = dict.fromkeys(("score", "score_min", "score_max", "turns", "goals"), "float64")
-    kinds |= dict.fromkeys(("lower_is_better", "invented", "is_bundled"), "bool")
-    return listing.astype(kinds | {"date": "datetime64[s]", "added_at": "datetime64[us]"})
-
-
-def next_revision(connection: sa.Connection) -> int:
-    tick = sa.update(schema.clock).values(revision=schema.clock.c.revision + 1)
-    return int(connection.execute(tick.returning(schema.clock.c.revision)).scalar_one())
+    """A summary table, with the store's own columns."""
+    listing = summary_table(rows, ("is_bundled", "bundled_for", "added_at", "revision"))
+    return listing.astype({"is_bundled": "bool", "added_at": "datetime64[us]"})
 
 
 class Sessions:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._refreshing = threading.Lock()
-        self._revision, self._listing = -1, as_listing([])
+        self._revision, self._stored = -1, as_listing([])
+        self._listing = with_people(self._stored)
 
     def listing(self) -> pd.DataFrame:
         """Every session without its words, oldest first. Only what has changed is read again."""
@@ -67,21 +52,17 @@ class Sessions:
                 rows = connection.execute(
                     _sessions.select().where(_sessions.c.revision > self._revision)
                 )
-                fresh = as_listing(
-                    [
-                        {**row, "track": np.frombuffer(row["track"], TRACK)}
-                        for row in rows.mappings()
-                    ]
-                )
+                fresh = as_listing([_listed(row) for row in rows.mappings()])
                 present = set(connection.scalars(sa.select(_sessions.c.key))) - set(fresh.key)
-                both = pd.concat([self._listing[self._listing.key.isin(present)], fresh])
-                self._revision, self._listing = (
-                    revision,
-                    both.sort_values(["added_at", "key"], ignore_index=True),
-                )
+                both = pd.concat([self._stored[self._stored.key.isin(present)], fresh])
+                self._stored = both.sort_values(["added_at", "key"], ignore_index=True)
+                self._revision, self._listing = revision, with_people(self._stored)
             return self._listing
 
-    def read(self, keys: Sequence[str]) -> Iterator[tuple[str, Session]]:
+    def read(
+        self, keys: Sequence[str], on_damage: OnDamage | None = None
+    ) -> Iterator[tuple[str, Session]]:
+        """A damaged one is raised or, with `on_damage`, passed to it and skipped."""
         for start in range(0, len(keys), 50):
             wanted = keys[start : start + 50]
             query = sa.select(_transcripts.c.key, _transcripts.c.document).where(
@@ -89,13 +70,17 @@ class Sessions:
             )
             with self._database.reading() as connection:
                 found = {row.key: row.document for row in connection.execute(query)}
-            yield from (
-                (key, native.from_record(json.loads(found[key]))) for key in wanted if key in found
-            )
+            for key in wanted:
+                if session := documents.parsed(found.get(key)):
+                    yield key, session
+                elif name := self.id_of(key):
+                    if on_damage is None:
+                        raise damaged(name)
+                    on_damage(damaged(name))
 
     def containing(self, words: str) -> set[str]:
         query = sa.select(_transcripts.c.key).where(
-            _transcripts.c.search.contains(words.casefold(), autoescape=True)
+            _transcripts.c.search.contains(folded(words), autoescape=True)
         )
         with self._database.reading() as connection:
             return set(connection.scalars(query))
@@ -103,54 +88,62 @@ class Sessions:
     def twin_of(self, session: Session) -> str | None:
         """The key under which this same session is already stored."""
         with self._database.reading() as connection:
-            return _twin(connection, session)
+            return twins.twin_of(connection, session)
 
     def id_of(self, key: str) -> str | None:
         with self._database.reading() as connection:
             return connection.scalar(sa.select(_sessions.c.id).where(_sessions.c.key == key))
 
-    def add(self, session: Session, actor: str, *, is_bundled: bool = False) -> tuple[str, bool]:
+    def names(self, role: str, name: str) -> bool:
+        """Whether any session has exactly this counselor, or this client."""
+        with self._database.reading() as connection:
+            return bool(
+                connection.scalar(
+                    sa.select(_sessions.c.key).where(_sessions.c[role] == name).limit(1)
+                )
+            )
+
+    def add(
+        self,
+        session: Session,
+        actor: str,
+        *,
+        is_bundled: bool = False,
+        bundled_for: str | None = None,
+        alongside: Alongside | None = None,
+    ) -> tuple[str, bool]:
         """Its key, and whether it is new. One transaction."""
         with self._database.writing() as connection:
             revision = next_revision(connection)
-            if twin := _twin(connection, session):
-                return twin, False
-            key, session = (
-                secrets.token_hex(8),
-                replace(session, id=session.id or _free_id(connection, session)),
-            )
-            row = _row(session) | {
-                "key": key,
-                "revision": revision,
-                "is_bundled": is_bundled,
-                "added_at": now(),
-            }
-            connection.execute(_sessions.insert(), row)
-            connection.execute(_transcripts.insert(), _text(session) | {"key": key})
-            write_audit(connection, actor, "imported", [key])
-        return key, True
+            twin = twins.twin_of(connection, session)
+            key = twin or secrets.token_hex(8)
+            if not twin:
+                name = twins.free_id(connection, session)
+                # Where another client's session has its id, that is still what people know it by.
+                title = session.title or (session.id if session.id != name else None)
+                session = replace(session, id=name, title=None if session.deidentified else title)
+                row = documents.session_columns(session) | {
+                    "key": key,
+                    "revision": revision,
+                    "is_bundled": is_bundled,
+                    "bundled_for": bundled_for,
+                    "added_at": now(),
+                }
+                connection.execute(_sessions.insert(), row)
+                connection.execute(
+                    _transcripts.insert(), documents.transcript_columns(session) | {"key": key}
+                )
+                write_audit(connection, actor, "imported", [key])
+            if alongside:
+                alongside(connection, key, not twin)
+        return key, not twin
 
     def change(
         self, key: str, edit: Callable[[Session], Session], actor: str, action: str
     ) -> Session | None:
         """Apply `edit` to the session as it is now, while nobody else can. None if it is gone."""
         with self._database.writing() as connection:
-            revision = next_revision(connection)
-            document = connection.scalar(
-                sa.select(_transcripts.c.document).where(_transcripts.c.key == key)
-            )
-            if document is None:
-                return None
-            session = edit(native.from_record(json.loads(document)))
-            row = _row(session) | {"revision": revision}
-            # It stays as imported, so that the file is still recognised after a speaker is fixed.
-            del row["fingerprint"]
-            connection.execute(_sessions.update().where(_sessions.c.key == key), row)
-            connection.execute(
-                _transcripts.update().where(_transcripts.c.key == key), _text(session)
-            )
-            write_audit(connection, actor, action, [key])
-        return session
+            return change_in(connection, key, edit, actor, action)
 
     def delete(self, keys: Sequence[str], actor: str, action: str = "deleted") -> None:
         with self._database.writing() as connection:
@@ -158,7 +151,17 @@ class Sessions:
             for key in keys:
                 connection.execute(_sessions.delete().where(_sessions.c.key == key))
             write_audit(connection, actor, action, keys)
+            write_setting(connection, _UNSCRUBBED, "yes")
+        self.finish_deleting()
+
+    def finish_deleting(self) -> None:
+        """Also after a kill between a deletion and its scrubbing."""
+        with self._database.reading() as connection:
+            if not read_setting(connection, _UNSCRUBBED):
+                return
         self._database.scrub()
+        with self._database.writing() as connection:
+            write_setting(connection, _UNSCRUBBED, None)
 
     def older_than(self, day: dt.date) -> list[str]:
         """By the session's date, or without one by the day it was added."""
@@ -167,56 +170,35 @@ class Sessions:
         return list(listing.key[is_old & ~listing.is_bundled])
 
 
-def _row(session: Session) -> dict[str, Any]:
-    summary = summary_of(session)
-    return summary | {"track": summary["track"].tobytes()}
+def change_in(
+    connection: sa.Connection, key: str, edit: Callable[[Session], Session], actor: str, action: str
+) -> Session | None:
+    """`Sessions.change`, as a part of a larger transaction."""
+    revision = next_revision(connection)
+    if (name := connection.scalar(sa.select(_sessions.c.id).where(_sessions.c.key == key))) is None:
+        return None
+    if (stored := documents.parsed(documents.document_of(connection, key))) is None:
+        raise damaged(name)
+    documents.rewrite(connection, key, session := edit(stored), revision)
+    write_audit(connection, actor, action, [key])
+    return session
 
 
-def _text(session: Session) -> dict[str, str]:
-    words = "\n".join(turn.text for turn in session.turns)
-    return {"document": native.to_line(session), "search": words.casefold()}
-
-
-def _twin(connection: sa.Connection, session: Session) -> str | None:
-    """The same words are the same session, unless an id, a client or a date tells them apart."""
-    fingerprint, columns = session.fingerprint(), _sessions.c
-    query = sa.select(
-        columns.key, columns.id, columns.fingerprint, columns.client, columns.date, columns.invented
+def damaged(name: str) -> DamagedSession:
+    return DamagedSession(
+        'The stored session "{name}" is damaged and cannot be read. Delete it, then add it again from its file or a backup.',
+        name=name,
     )
-    if session.id:
-        if len(session.id) > _LONGEST_ID:
-            raise InputError(
-                "Its id is over {limit} characters long. Shorten it.", limit=_LONGEST_ID
-            )
-        if row := connection.execute(query.where(columns.id == session.id)).first():
-            document = connection.scalar(
-                sa.select(_transcripts.c.document).where(_transcripts.c.key == row.key)
-            )
-            if (
-                row.fingerprint != fingerprint
-                and native.from_record(json.loads(str(document))).fingerprint() != fingerprint
-            ):
-                raise InputError(
-                    "A different session is already stored under its id. Give it another id, or delete that one first."
-                )
-            return str(row.key)
-    for row in connection.execute(query.where(columns.fingerprint == fingerprint)):
-        details = ((session.client, row.client), (session.date, row.date))
-        if (
-            not session.id
-            and row.invented == session.invented
-            and not any(a and b and a != b for a, b in details)
-        ):
-            return str(row.key)
-    return None
 
 
-def _free_id(connection: sa.Connection, session: Session) -> str:
-    """The same on every machine, so that two exports of one transcript are known for one."""
-    seed = f"{session.fingerprint()} {session.client} {session.date}"
-    ids = (hashlib.sha256(f"{seed} {attempt}".encode()).hexdigest()[:10] for attempt in count())
-    return next(
-        f"s-{x}"
-        for x in ids
-        if not connection.scalar(sa.select(_sessions.c.key).where(_sessions.c.id == f"s-{x}"))
-    )
+def _listed(row: sa.RowMapping) -> dict[str, Any]:
+    """A damaged cell leaves its session in the list, where it can be found and deleted."""
+    track = row["track"]
+    is_whole = isinstance(track, bytes) and len(track) % TRACK.itemsize == 0
+    lists: dict[str, Any] = {
+        name: row[name] if isinstance(row[name], list) else [] for name in ("tags", "models")
+    }
+    return {**row, **lists, "track": np.frombuffer(track if is_whole else b"", TRACK)}
+
+
+forward_moved_names(__name__)

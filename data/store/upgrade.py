@@ -8,10 +8,9 @@ import sqlalchemy as sa
 from data.errors import StoreError
 from data.home import home_folder
 from data.store.copying import copy_to_file
-from data.store.database import Database
+from data.store.database import Database, lock_tables
 
 MIGRATIONS = Path(__file__).with_name("migrations")
-_MIGRATION_LOCK = 0x436F756E
 
 
 def version_of(connection: sa.Connection) -> str | None:
@@ -29,22 +28,20 @@ def upgrade(database: Database, migrations: Path = MIGRATIONS, *, keep_copy: boo
             raise StoreError(
                 "This database was made by a newer CounselScope and was left untouched. Upgrade to open it."
             )
-        if database.is_sqlite:
-            connection.exec_driver_sql("PRAGMA journal_mode = WAL")
     if version == known[-1]:
         return
     if version and keep_copy:
         copy_to_file(
             database,
             home_folder("backups") / f"before-{known[-1]}-{dt.datetime.now():%Y%m%d-%H%M%S-%f}.db",
+            check=False,
         )
     from alembic import command
     from alembic.config import Config
 
     # With foreign keys on, rebuilding a table in SQLite would delete the rows that point to it.
     with database.writing(foreign_keys=False) as connection:
-        if not database.is_sqlite:
-            connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})")
+        lock_tables(connection)
         config = Config(attributes={"connection": connection})
         config.set_main_option("script_location", str(migrations).replace("%", "%%"))
         command.upgrade(config, "head")

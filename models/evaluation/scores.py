@@ -9,6 +9,7 @@ from sklearn.metrics import confusion_matrix, f1_score, precision_recall_fscore_
 
 from data.i18n import t
 from data.language import language_of
+from data.progress import Progress
 from data.reference.paper import BEHAVIORS_LEFT_OUT
 from data.sentences import with_sentences
 from data.taxonomy import (
@@ -25,7 +26,6 @@ from data.taxonomy import (
     TOPICS,
 )
 from data.transcript import UNSURE_BELOW, Prediction, Sentence, Session
-from models.bases import Progress
 from models.labeler import Labeler
 
 Scores = dict[str, Any]
@@ -45,7 +45,7 @@ def predict(labeler: Labeler, sessions: Sequence[Session], progress: Progress) -
         turns = (
             replace(
                 turn,
-                stage=None,
+                annotations={},
                 marks=(),
                 sentences=tuple(Sentence(s.start, s.end) for s in turn.sentences),
             )

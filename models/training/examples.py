@@ -5,17 +5,31 @@ import random
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
 import numpy as np
 
-from data.taxonomy import CLIENT, LABEL_IDS, ROLES, STAGES, TOPICS
+from data.released import forward_moved_names
+from data.scheme import FURTHER_LAYERS
+from data.taxonomy import LABEL_IDS, ROLES
 from data.transcript import Sentence, Session, Turn
-from models.outputs import RISK_CLASSES, Floats
+from models.outputs import Floats
 from models.windows import Ints, Line, Packer, Window, lines_of
 
 UNKNOWN = -1
-# The columns of a sentence's targets. One for each topic follows.
-ROLE, LABEL, STAGE, RISK, DENIED, FIRST_TOPIC = range(6)
+# The columns of a sentence's targets: its role, one for each layer that has one value, and then
+# one for each code of the layers that have several.
+ROLE, LABEL = 0, 1
+_WIDTHS = {name: 1 for name, x in FURTHER_LAYERS.items() if x.choice != "many"} | {
+    name: len(x.ids) for name, x in FURTHER_LAYERS.items() if x.choice == "many"
+}
+_WIDTH = LABEL + 1 + sum(_WIDTHS.values())
+COLUMNS = {
+    name: slice(start, start + width)
+    for (name, width), start in zip(
+        _WIDTHS.items(), accumulate(_WIDTHS.values(), initial=LABEL + 1), strict=False
+    )
+}
 
 _UNPUNCTUATED_SHARE = 0.08
 _PUNCTUATION = re.compile(r"[.,!?;:…\"“”。，！？；：、]+")
@@ -42,7 +56,7 @@ def lesson_of(session: Session) -> Lesson:
 
 
 def unlabelled(lines: list[Line]) -> Lesson:
-    targets = np.full((len(lines), FIRST_TOPIC + len(TOPICS)), UNKNOWN)
+    targets = np.full((len(lines), _WIDTH), UNKNOWN)
     targets[:, ROLE] = [ROLES.index(role) for role, _ in lines]
     return Lesson(lines, targets)
 
@@ -56,19 +70,21 @@ def digest_of_lessons(lessons: Sequence[Lesson]) -> str:
 
 def targets_of(session: Session) -> Ints:
     rows = [_targets(turn, sentence) for turn, sentence in session.sentences()]
-    return np.array(rows, dtype=np.int64).reshape(-1, FIRST_TOPIC + len(TOPICS))
+    return np.array(rows, dtype=np.int64).reshape(-1, _WIDTH)
 
 
 def _targets(turn: Turn, sentence: Sentence) -> list[int]:
-    topics = sentence.topics
-    return [
-        ROLES.index(turn.role),
-        LABEL_IDS.index(sentence.label) if sentence.label else UNKNOWN,
-        STAGES.index(turn.stage) if turn.stage else UNKNOWN,
-        RISK_CLASSES.index(sentence.risk) if sentence.risk and turn.role == CLIENT else UNKNOWN,
-        UNKNOWN if sentence.denied is None else int(sentence.denied),
-        *(UNKNOWN if topics is None else int(topic in topics) for topic in TOPICS),
-    ]
+    row = [ROLES.index(turn.role), LABEL_IDS.index(sentence.label) if sentence.label else UNKNOWN]
+    for name, width in _WIDTHS.items():
+        layer = FURTHER_LAYERS[name]
+        value = (turn if layer.unit == "turn" else sentence).value(name)
+        if value is None or turn.role not in layer.roles:
+            row += [UNKNOWN] * width
+        elif layer.choice == "many":
+            row += [int(code in value) for code in layer.ids]
+        else:
+            row.append(layer.classes.index(value) if layer.choice == "one" else int(value))
+    return row
 
 
 def epochs_of(
@@ -130,3 +146,6 @@ def _joined(batches: list[Batch]) -> Batch:
         np.concatenate([batch.targets for batch in batches]),
         np.concatenate(taught) if taught else None,
     )
+
+
+forward_moved_names(__name__)

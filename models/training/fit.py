@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from safetensors.torch import load_file, save_file
 
-from models.bases import Progress
+from data.progress import Progress
 from models.manifest import Encoder
 from models.network import Network
 from models.training.examples import Batch, Lesson, digest_of_lessons, epochs_of

@@ -11,7 +11,8 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from data.errors import ModelError
-from data.taxonomy import CLIENT, LABEL_IDS, RISKS, ROLES
+from data.scheme import FURTHER_LAYERS
+from data.taxonomy import LABEL_IDS, ROLES
 from models import outputs
 from models.network import Network
 from models.training import examples
@@ -20,8 +21,8 @@ from models.windows import Ints, Packer, Window
 
 # Added to the logits in training only, so that rare labels are learned (Menon et al. 2021).
 LOGIT_ADJUSTMENT = 0.3
-_COARSE_WEIGHT, _STAGE_WEIGHT, _TOPIC_WEIGHT, _RISK_WEIGHT = 0.3, 0.3, 0.7, 0.7
-# Topics and cues are on a few sentences in a hundred, so each of those counts for more.
+_COARSE_WEIGHT = 0.3
+# A rare layer's codes are on a few sentences in a hundred, so each of those counts for more.
 _RARE_WEIGHT = 4.0
 _MASK_RATE = 0.15
 _SOFTENING = 2.0
@@ -33,7 +34,7 @@ def label_counts(targets: Ints) -> Ints:
 
 
 class SentenceLoss:
-    """Summed over sentences: the label, its intention or reaction, stage, topics and risk."""
+    """Summed over sentences: the label, its intention or reaction, and every further layer."""
 
     def __init__(self, counts: Ints, label_bias: dict[str, float], device: torch.device) -> None:
         """A calibrated model goes on learning with the bias that its logits will be read with."""
@@ -42,58 +43,55 @@ class SentenceLoss:
             adjustment = np.array([label_bias.get(label, 0) for label in LABEL_IDS])
         shift = np.where(outputs.ALLOWED, adjustment, -1e4)
         self._shift = torch.tensor(shift, dtype=torch.float32, device=device)
-        self._risk_weights = torch.tensor([1.0] + [_RARE_WEIGHT] * len(RISKS), device=device)
         self._same_group = torch.tensor(outputs.SAME_GROUP, device=device)
 
     def __call__(self, logits: Tensor, targets: Tensor) -> Tensor:
-        def choice(scores: Tensor, column: int, weights: Tensor | None = None) -> Tensor:
-            return cross_entropy(
-                scores, targets[:, column], weights, ignore_index=UNKNOWN, reduction="sum"
-            )
-
-        def yes_or_no(scores: Tensor, answers: Tensor, rare: Tensor | None = None) -> Tensor:
-            known = answers != UNKNOWN
-            return binary_cross_entropy_with_logits(
-                scores[known], answers[known].float(), reduction="sum", pos_weight=rare
-            )
-
         scores = logits[:, outputs.LABEL] + self._shift[targets[:, examples.ROLE]]
-        labels, topics = targets[:, examples.LABEL], targets[:, examples.FIRST_TOPIC :]
+        labels = targets[:, examples.LABEL]
         in_group = scores.log_softmax(1).masked_fill(~self._same_group[labels], -1e4).logsumexp(1)
-        return (
-            choice(scores, examples.LABEL)
-            - _COARSE_WEIGHT * in_group[labels != UNKNOWN].sum()
-            + _STAGE_WEIGHT * choice(logits[:, outputs.STAGE], examples.STAGE)
-            + _TOPIC_WEIGHT * yes_or_no(logits[:, outputs.TOPIC], topics, self._risk_weights[-1])
-            + _TOPIC_WEIGHT * yes_or_no(logits[:, outputs.DENIED], targets[:, examples.DENIED])
-            + _RISK_WEIGHT * choice(logits[:, outputs.RISK], examples.RISK, self._risk_weights)
-        )
+        total = cross_entropy(scores, labels, ignore_index=UNKNOWN, reduction="sum")
+        total = total - _COARSE_WEIGHT * in_group[labels != UNKNOWN].sum()
+        for name, layer in FURTHER_LAYERS.items():
+            scores, answers = logits[:, outputs.HEADS[name]], targets[:, examples.COLUMNS[name]]
+            weights = scores.new_tensor(
+                [_RARE_WEIGHT if layer.is_rare and x != layer.empty else 1.0 for x in layer.classes]
+            )
+            if layer.choice == "one":
+                loss = cross_entropy(
+                    scores, answers[:, 0], weights, ignore_index=UNKNOWN, reduction="sum"
+                )
+            else:
+                each = binary_cross_entropy_with_logits(
+                    scores, answers.clamp(min=0).float(), reduction="none", pos_weight=weights
+                )
+                loss = each[answers != UNKNOWN].sum()
+            total = total + layer.weight * loss
+        return total
 
     def against_teacher(self, logits: Tensor, taught: Tensor, targets: Tensor) -> Tensor:
         """Distillation (Hinton et al. 2015), on every head."""
         roles = targets[:, examples.ROLE]
-        is_client, shift = roles == ROLES.index(CLIENT), self._shift[roles]
         ours, theirs = logits / _SOFTENING, taught / _SOFTENING
 
         def choice(head: slice, added: Tensor | float = 0.0) -> Tensor:
             wanted = (theirs[:, head] + added).softmax(1)
             return cross_entropy(ours[:, head] + added, wanted, reduction="none")
 
-        def yes_or_no(head: slice | int) -> Tensor:
-            wanted = theirs[:, head].sigmoid()
-            return binary_cross_entropy_with_logits(ours[:, head], wanted, reduction="none")
-
-        has_topic = taught[:, outputs.TOPIC].amax(1).sigmoid()
-        return (
-            _SOFTENING**2
-            * (
-                choice(outputs.LABEL, shift / _SOFTENING)
-                + _STAGE_WEIGHT * choice(outputs.STAGE)
-                + _TOPIC_WEIGHT * yes_or_no(outputs.TOPIC).sum(1)
-                + _TOPIC_WEIGHT * yes_or_no(outputs.DENIED) * has_topic * is_client
-                + _RARE_WEIGHT * _RISK_WEIGHT * choice(outputs.RISK) * is_client
-            ).sum()
-        )
+        total = choice(outputs.LABEL, self._shift[roles] / _SOFTENING)
+        for name, layer in FURTHER_LAYERS.items():
+            head = outputs.HEADS[name]
+            if layer.choice == "one":
+                loss = choice(head) * (_RARE_WEIGHT if layer.is_rare else 1.0)
+            else:
+                wanted = theirs[:, head].sigmoid()
+                loss = binary_cross_entropy_with_logits(
+                    ours[:, head], wanted, reduction="none"
+                ).sum(1)
+            if layer.qualifies:
+                loss = loss * taught[:, outputs.HEADS[layer.qualifies]].amax(1).sigmoid()
+            applies = roles.new_tensor([role in layer.roles for role in ROLES])[roles]
+            total = total + layer.weight * loss * applies
+        return _SOFTENING**2 * total.sum()
 
 
 class MaskedWordLoss:

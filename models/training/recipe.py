@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from data.errors import InputError
+from data.progress import Progress
 from data.sentences import with_sentences
 from data.transcript import Session
-from models.bases import Progress, fetch_base
+from models.bases import fetch_base
 from models.devices import best_device
 from models.manifest import Encoder, Manifest
 from models.outputs import Floats

@@ -10,9 +10,12 @@ from pathlib import Path
 import numpy as np
 
 from data.errors import InputError, ModelError
+from data.folding import folded_code
 from data.language import language_of
+from data.progress import Progress
 from data.transcript import Session
-from models.bases import Progress, check_base, fetch_base
+from models.bases import WEIGHTS, check_base, fetch_base
+from models.checksums import checksum_of
 from models.devices import best_device
 from models.labeler import Labeler
 from models.manifest import ANY_LANGUAGE, MANIFEST, Encoder, Manifest
@@ -34,7 +37,11 @@ def split_by_client(sessions: Sequence[Session], held_out_share: float) -> Split
     """A client, or else a group of conversations, is never on both sides."""
 
     def rank(session: Session) -> str:
-        owner = session.client or session.group or session.fingerprint()
+        owner = (
+            (session.client and folded_code(session.client))
+            or session.group
+            or session.fingerprint()
+        )
         return hashlib.sha256(owner.encode()).hexdigest()
 
     labelled = [s for s in sessions if any(sentence.label for _, sentence in s.sentences())]
@@ -78,7 +85,13 @@ def tune(
     out.mkdir(parents=True, exist_ok=True)
     count = sum(bool(sentence.label) for s in split.train for _, sentence in s.sentences())
     origin = f"{count:,} labelled sentences in {len(split.train)} of the user's own sessions."
-    manifest = Manifest(out, out.name, dict(start.encoders), f"{origin} {start.trained_on}".strip())
+    manifest = Manifest(
+        out,
+        out.name,
+        dict(start.encoders),
+        f"{origin} {start.trained_on}".strip(),
+        dict(start.base_checksums),
+    )
     trained = []
     for key, spec in start.encoders.items():
         weights = start.folder / spec.file if spec.sha256 else None
@@ -86,7 +99,12 @@ def tune(
         if not sessions and weights:
             shutil.copyfile(weights, out / spec.file)
             continue
-        base = fetch_base(spec.base, spec.revision, progress)
+        base = fetch_base(
+            spec.base, spec.revision, progress, checksums=start.base_checksums.get(spec.base)
+        )
+        manifest.base_checksums[spec.base] = {
+            file: checksum_of(base / file) for file in (WEIGHTS, "tokenizer.json")
+        }
         if weights:
             check_base(base, spec)
         fit(

@@ -1,23 +1,25 @@
 """The supervision report: one HTML file with no script, which prints well and asks for nothing."""
 
 import datetime as dt
+from pathlib import Path
 from typing import Any
 
 import jinja2
 from markupsafe import Markup
 
 from analytics import measures, pacing, trajectories, transitions
-from components.palette import colour_of
-from components.session import wording
-from components.text import asset, passage, signed
-from components.timeline import timeline
-from data.errors import ModelError
-from data.i18n import interface_language, t
+from data.i18n import interface_language, plural, t
 from data.taxonomy import name_of
+from data.transcript import Session
 from models.card import saved_evaluation
+from models.choice import available_models
+from models.manifest import SHIPPED, Manifest
 from workflows.correcting import NOTE_KINDS
 from workflows.excerpts import lines_of
-from workflows.labelling import active_labeler
+from workflows.presenting import wording
+from workflows.presenting.palette import colour_of
+from workflows.presenting.passages import STYLE, passage, signed
+from workflows.presenting.timeline import timeline
 from workflows.supervision import Supervision
 
 
@@ -46,9 +48,11 @@ def report_html(supervision: Supervision, *, with_transcript: bool = False) -> s
         "cue_html": lambda cue: Markup(wording.cue_html(session, cue)),
         "timeline": Markup(timeline(session, supervision.moments)),
     }
-    return environment.from_string(asset("report.html")).render(
+    return environment.from_string(
+        Path(__file__).with_suffix(".html").read_text(encoding="utf-8")
+    ).render(
         helpers,
-        style=Markup(asset("passages.css")),
+        style=Markup(STYLE),
         language=interface_language(),
         today=dt.date.today(),
         supervision=supervision,
@@ -75,25 +79,39 @@ def _limits(supervision: Supervision) -> list[str]:
             unsure=sentences["is_unsure"].sum(),
             model=", ".join(versions) or "–",
         ),
+        t("The model reads words only, and misses tone and silence."),
+    ]
+    return limits + _accuracy(supervision.session)
+
+
+def _accuracy(session: Session) -> list[str]:
+    """Of the model that made these labels, which need not be the shipped one or the one in use."""
+    known = {x.version: x for x in available_models().values() if isinstance(x, Manifest)}
+    manifest = known.get(session.models[0]) if len(session.models) == 1 else None
+    evaluation = saved_evaluation(manifest) if manifest else None
+    sets = [
+        s
+        for s in (evaluation or {}).get("sets", [])
+        if s["language"] == session.language and "accuracy" in s
+    ]
+    if not (manifest and sets):
+        return [t("The accuracy of these labels has not been measured here.")] * bool(
+            session.models
+        )
+    worst = min(sets, key=lambda scores: scores["accuracy"])
+    if manifest.folder != SHIPPED:
+        return [
+            plural(
+                "This model was trained by its users, and is not the one that CounselScope ships. In this language, {share:.0%} of its labels matched their own test set of {count:,} sentence.",
+                "This model was trained by its users, and is not the one that CounselScope ships. In this language, {share:.0%} of its labels matched their own test set of {count:,} sentences.",
+                worst["sentences"],
+                share=worst["accuracy"],
+            )
+        ]
+    return [
+        t("It errs most on rare labels, such as confrontation, reformulating and sarcasm."),
         t(
-            "The model reads words only, and misses tone and silence. It errs most on rare labels, such as confrontation, reformulating and sarcasm."
+            "In this language, {share:.0%} of its labels matched a model-labelled test set. No clinician has checked that set, and it holds no real clinical sessions.",
+            share=worst["accuracy"],
         ),
     ]
-    try:
-        evaluation = saved_evaluation(active_labeler().manifest)
-    except ModelError:
-        evaluation = None
-    if evaluation and [evaluation["model"]] == versions:
-        found = [
-            s["accuracy"]
-            for s in evaluation["sets"]
-            if s["language"] == supervision.session.language and "accuracy" in s
-        ]
-        if found:
-            limits.append(
-                t(
-                    "In this language, {share:.0%} of its labels matched a model-labelled test set. No clinician has checked that set, and it holds no real clinical sessions.",
-                    share=min(found),
-                )
-            )
-    return limits

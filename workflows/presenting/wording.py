@@ -9,25 +9,30 @@ from analytics import measures, symptoms
 from analytics.moments import Moment
 from analytics.pacing import MOVES
 from analytics.safety import Cue
-from components.text import passage, quoted, signed
-from data.i18n import later, t
+from data.i18n import plural, t, translatable
+from data.ratings import doubt_about
 from data.taxonomy import name_of
 from data.transcript import Session
 from workflows.excerpts import lines_of
+from workflows.presenting.passages import passage, quoted, signed
 from workflows.selection import cautions
 from workflows.supervision import Supervision
 
 _SOURCES = {
-    "model": later("raised by the model"),
-    "phrases": later("raised by the phrase list"),
-    "both": later("raised by the model and the phrase list"),
-    None: later("marked by a person or in the file"),
+    "model": translatable("raised by the model"),
+    "phrases": translatable("raised by the phrase list"),
+    "both": translatable("raised by the model and the phrase list"),
+    None: translatable("marked by a person or in the file"),
 }
 _FLAG_STATES = {
-    "open": later("not yet reviewed"),
-    "acknowledged": later("acknowledged"),
-    "dismissed": later("dismissed"),
+    "open": translatable("not yet reviewed"),
+    "acknowledged": translatable("acknowledged"),
+    "dismissed": translatable("dismissed"),
 }
+
+
+def turn_count(count: int) -> str:
+    return plural("{count:,} turn", "{count:,} turns", count)
 
 
 def details_line(session: Session) -> str:
@@ -36,7 +41,7 @@ def details_line(session: Session) -> str:
         rating = t("Client's rating: {score:g}", score=session.score) + (
             "" if session.score_max is None else f" / {session.score_max:g}"
         )
-    counts = t("{turns:,} turns", turns=len(session.turns))
+    counts = turn_count(len(session.turns))
     return " · ".join(
         filter(
             None,
@@ -54,9 +59,14 @@ def details_line(session: Session) -> str:
 
 def session_cautions(supervision: Supervision) -> list[str]:
     unscanned = t(
-        "This file came with its labels, so only the phrase list has looked for risk cues. Relabel on the Model page to add the model's findings."
+        "The model has not looked for risk cues in all of this session. Relabel on the Model page to add its findings."
     )
-    return cautions(supervision.caseload) + ([] if supervision.was_scanned else [unscanned])
+    session = supervision.session
+    doubt = doubt_about(session.score, session.score_min, session.score_max)
+    return [
+        *cautions(supervision.caseload),
+        *filter(None, [doubt, None if supervision.was_scanned else unscanned]),
+    ]
 
 
 def no_cues() -> str:

@@ -1,6 +1,8 @@
 """What one browser tab has before it: the session as shown, its undo list and its place."""
 
 import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 import streamlit as st
@@ -13,10 +15,11 @@ from workflows.correcting import Change, Edit
 
 
 @dataclass
-class Desk:
+class OpenSession:
     key: str
     seen: Session
-    changes: list[Change] = field(default_factory=list)
+    # Each is what one Undo takes back.
+    changes: list[list[Change]] = field(default_factory=list)
     removed_notes: list[Note] = field(default_factory=list)
     # The ids of the transcript's actions that have been dealt with.
     handled: list[str] = field(default_factory=list)
@@ -26,34 +29,50 @@ class Desk:
     focus: tuple[int, int, int] | None = None
     # The sentence whose dialog is to open.
     opened: int | None = None
+    # The first sentence of the risk cue that was last decided, which stays in view.
+    last_cue: int | None = None
 
     def look_at(self, first: int, last: int | None = None) -> None:
         self.focus = (first, max(first, last or 0), self.focus[2] + 1 if self.focus else 0)
 
     def edit(self, place: int, edit: Edit) -> None:
-        change = correcting.edit_sentence(workspace(), self.key, self.seen, place, edit)
-        self.changes.append(change)
+        self.edit_together([place], edit)
+
+    def edit_together(self, places: Sequence[int], edit: Edit) -> None:
+        """Sentences of one turn."""
+        change = correcting.edit_sentences(workspace(), self.key, self.seen, places, edit)
+        self.changes.append([change])
         self.seen = self.seen.with_turn(change.turn, change.after)
 
+    @contextmanager
+    def as_one_step(self) -> Iterator[None]:
+        start = len(self.changes)
+        try:
+            yield
+        finally:
+            if made := [change for step in self.changes[start:] for change in step]:
+                self.changes[start:] = [made]
+
     def undo(self) -> None:
-        if self.changes:
-            own = workspace()
-            change = self.changes.pop()
+        own = workspace()
+        for change in reversed(self.changes.pop() if self.changes else []):
             correcting.undo(own, change)
             self.seen = self.seen.with_turn(change.turn, change.before)
             self.look_at(sum(len(turn.sentences) for turn in self.seen.turns[: change.turn]))
 
 
-def desk_for(key: str, session: Session) -> Desk:
-    desk: Desk | None = st.session_state.get("desk")
+def desk_for(key: str, session: Session) -> OpenSession:
+    desk: OpenSession | None = st.session_state.get("desk")
     if desk is None or desk.key != key:
-        desk = st.session_state["desk"] = Desk(key, session)
+        desk = st.session_state["desk"] = OpenSession(
+            key, session, handled=st.session_state.setdefault("handled", [])
+        )
     desk.seen = session
     return desk
 
 
 def show_button(
-    desk: Desk, key: str, first: int, last: int | None = None, label: str | None = None
+    desk: OpenSession, key: str, first: int, last: int | None = None, label: str | None = None
 ) -> None:
     st.button(
         label or t("Show in the transcript"),
@@ -64,14 +83,14 @@ def show_button(
     )
 
 
-def _go_to(desk: Desk, first: int, last: int | None) -> None:
+def _go_to(desk: OpenSession, first: int, last: int | None) -> None:
     """The address follows, so that it is a link to this place."""
     desk.look_at(first, last)
     st.query_params.update(at=str(first), to=str(last or first))
     st.session_state["linked_place"] = (desk.key, str(first), str(last or first))
 
 
-def follow_link(desk: Desk) -> None:
+def follow_link(desk: OpenSession) -> None:
     link = (desk.key, st.query_params.get("at", ""), st.query_params.get("to", ""))
     if link != st.session_state.get("linked_place") and link[1].isdecimal():
         desk.look_at(int(link[1][:9]), int(link[2][:9]) if link[2].isdecimal() else None)

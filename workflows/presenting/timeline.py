@@ -5,10 +5,10 @@ from html import escape
 from itertools import groupby
 
 from analytics.moments import Moment
-from components.palette import colour_of
 from data.i18n import t
 from data.taxonomy import CHALLENGING, DEEPER, NEGATIVE, ROLES, name_of
 from data.transcript import Session
+from workflows.presenting.palette import colour_of
 
 # Drawn at full height, so that they stand out without their colour.
 _NOTABLE = {*CHALLENGING, *DEEPER, *NEGATIVE}

@@ -7,12 +7,12 @@ from pathlib import Path
 from data import native
 from data.errors import InputError
 from data.language import MEASURED
+from data.progress import Progress
 from data.transcript import Session
-from models.bases import Progress
-from models.evaluation.people import against_annomi, against_ratings
 from models.evaluation.scores import Pair, Scores, by_language, cue_scores, predict, score
 from models.labeler import Labeler
 from models.training.corpus import load_corpus, public_file
+from workflows.expert_checks import against_annomi, against_ratings
 
 
 def evaluate_sessions(

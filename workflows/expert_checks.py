@@ -3,26 +3,21 @@
 import csv
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import groupby
 from pathlib import Path
 
 import numpy as np
 from sklearn.metrics import f1_score, roc_auc_score
 
-from data.taxonomy import CLIENT, COUNSELOR, NEGATIVE, Role
+from analytics.caseload import Array, Caseload, share
+from data.taxonomy import CLIENT, COUNSELOR, NEGATIVE, Role, labels_of
 from data.transcript import Session
 from models.evaluation.scores import Pair, Scores
 
 _REFLECTIONS = {"restatement", "reflection_of_feelings", "interpretation"}
 
 
-def _share(session: Session, role: Role, labels: Sequence[str]) -> float:
-    acts = [
-        label
-        for (who, label), _ in groupby((t.role, s.label) for t, s in session.sentences())
-        if who == role
-    ]
-    return sum(label in labels for label in acts) / max(len(acts), 1)
+def _shares(caseload: Caseload, role: Role, labels: Sequence[str]) -> Array:
+    return np.nan_to_num(share(caseload.count(labels), caseload.count(labels_of(role))))
 
 
 def against_annomi(pairs: Sequence[Pair], annomi_csv: Path) -> Scores:
@@ -43,9 +38,8 @@ def against_annomi(pairs: Sequence[Pair], annomi_csv: Path) -> Scores:
         for index, turn in enumerate(predicted.turns)
         if turn.role == COUNSELOR
     ]
-    friction = [
-        _share(p, CLIENT, NEGATIVE) + _share(p, COUNSELOR, ["confrontation"]) for _, p in pairs
-    ]
+    caseload = Caseload.of([predicted for _, predicted in pairs])
+    friction = _shares(caseload, CLIENT, NEGATIVE) + _shares(caseload, COUNSELOR, ["confrontation"])
     low = [is_low[str(gold.id)] for gold, _ in pairs]
     return {
         "reflection_f1": float(f1_score(*zip(*turns, strict=True))),
@@ -60,6 +54,6 @@ def against_annomi(pairs: Sequence[Pair], annomi_csv: Path) -> Scores:
 
 def against_ratings(labelled: Sequence[Session]) -> Scores:
     """The share of negative reactions against the client's own rating."""
-    shares = [_share(session, CLIENT, NEGATIVE) for session in labelled]
+    shares = _shares(Caseload.of(labelled), CLIENT, NEGATIVE)
     ratings = np.array([session.score for session in labelled], float)
     return {"r": float(np.corrcoef(shares, ratings)[0, 1]), "sessions": len(labelled)}

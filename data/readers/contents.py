@@ -1,0 +1,148 @@
+"""Hand one document to the reader for its layout."""
+
+from collections.abc import Iterable, Iterator
+
+from data.errors import InputError
+from data.readers import documents
+from data.readers.captions import has_cues, read_captions
+from data.readers.columns import Rows, Table, delimited_rows, delimiters_by_likelihood, find_table
+from data.readers.decoding import decode, decoded, split_lines
+from data.readers.draft import NOT_SPEECH, Draft, Found, Options, SetAside
+from data.readers.kinds import Kind, Unpacking
+from data.readers.lines import check_length, check_turn_count, read_lines
+from data.readers.records import looks_like_json, read_json
+from data.readers.tables import find_speech, read_table, unknown_columns
+
+_TABLE_SUFFIXES = (".csv", ".tsv")
+
+
+def read_document(name: str, data: bytes, kind: Kind, options: Options) -> list[Found]:
+    return [_checked(item) for item in _read(name, data, kind, options)] or [empty()]
+
+
+def read_sheets(data: bytes, encoding: str | None = None) -> list[Rows]:
+    """Every way to see a file as rows: its sheets, or its text cut at each likely delimiter."""
+    if Unpacking().kind_of(data) == "excel":
+        return list(documents.excel_sheets(data).values())
+    lines = split_lines(decode(data, encoding))
+    return [delimited_rows(lines, mark) for mark in delimiters_by_likelihood(lines)]
+
+
+def _read(name: str, data: bytes, kind: Kind, options: Options) -> Iterable[Found]:
+    if kind == "word":
+        return _read_word(documents.word_blocks(data), options)
+    if kind == "excel":
+        return _read_workbook(documents.excel_sheets(data), options)
+    if kind == "pdf":
+        lines, furniture = documents.pdf_lines(data)
+        draft = _read_running_text(lines, options, is_wrapped=True)
+        draft.set_aside += furniture
+        return [draft]
+    text, encoding = decoded(data, options.encoding)
+    found = list(_read_text(name, _unfenced(text), options))
+    for item in found:
+        if isinstance(item, Draft):
+            item.encoding = encoding
+    return found
+
+
+def _read_text(name: str, text: str, options: Options) -> Iterable[Found]:
+    if looks_like_json(text):
+        return read_json(text)
+    lines = split_lines(text)
+    if has_cues(lines):
+        return [read_captions(lines)]
+    is_table_file = name.lower().endswith(_TABLE_SUFFIXES)
+    if table := _delimited_speech(lines, options, is_table_file):
+        return read_table(table, options)
+    draft = read_lines(lines, options)
+    marks = delimiters_by_likelihood(lines)
+    if is_table_file and marks and (len(draft.speakers) < 2 or lines[0].count(marks[0]) > 0):
+        raise unknown_columns(delimited_rows(lines[:30], marks[0]))
+    return [draft]
+
+
+def _unfenced(text: str) -> str:
+    """Copied from a chat or a wiki, a file can stand between Markdown's code fences."""
+    bare = text.strip()
+    is_fenced = bare.startswith("```") and bare.endswith("```") and "\n" in bare
+    return bare[bare.index("\n") : -3] if is_fenced else text
+
+
+def _delimited_speech(lines: list[str], options: Options, is_table_file: bool) -> Table | None:
+    for mark in delimiters_by_likelihood(lines):
+        top = [[cell.strip('" *') for cell in line[:4000].split(mark)] for line in lines[:200]]
+        # Prose has commas too: without a heading row, only a table's own suffix will do.
+        headed = find_table(top, options, {"speaker", "text"}, {"text", "time"})
+        if headed or ((is_table_file or mark == "|") and find_speech(top, options)):
+            return find_speech(delimited_rows(lines, mark), options)
+    return None
+
+
+def _read_running_text(lines: list[str], options: Options, *, is_wrapped: bool = False) -> Draft:
+    return (
+        read_captions(lines)
+        if has_cues(lines)
+        else read_lines(lines, options, is_wrapped=is_wrapped)
+    )
+
+
+def _read_word(blocks: list[str | Rows], options: Options) -> list[Found]:
+    found: list[Found] = []
+    lines: list[str] = []
+    table = None
+    for block in blocks:
+        if isinstance(block, str):
+            lines += block.split("\n")
+        elif table and block and len(block[0]) == len(table.headings):
+            table.rows.extend(block)  # The same table, going on after a page break or a note.
+        elif table is None and (table := find_speech(block, options)):
+            continue
+        else:
+            lines += [line for row in block for line in "\t".join(row).split("\n")]
+    if table is None:
+        return [_read_running_text(lines, options)]
+    found += read_table(table, options)
+    for draft in found[:1]:
+        if isinstance(draft, Draft):
+            draft.set_aside += [SetAside(None, line, NOT_SPEECH) for line in lines if line.strip()]
+    return found
+
+
+def _read_workbook(sheets: dict[str, Rows], options: Options) -> Iterator[Found]:
+    tables = {name: find_speech(rows, options) for name, rows in sheets.items()}
+    for name, rows in sheets.items():
+        found: list[Found] = []
+        if table := tables[name]:
+            found += read_table(table, options)
+        elif all(sum(map(bool, row)) <= 1 for row in rows) and len(sheets) == 1:
+            found.append(
+                read_lines([line for row in rows for line in "".join(row).split("\n")], options)
+            )
+        elif not any(tables.values()):
+            raise unknown_columns(rows)
+        for draft in found:
+            if isinstance(draft, Draft) and len(sheets) > 1:
+                if sum(map(bool, tables.values())) > 1:
+                    draft.details.setdefault("title", name)
+                draft.set_aside += [
+                    SetAside(None, other, NOT_SPEECH) for other in sheets if not tables[other]
+                ]
+        yield from found
+
+
+def _checked(item: Found) -> Found:
+    if isinstance(item, InputError):
+        return item
+    if not any(utterance.text.strip() for utterance in item.utterances):
+        return empty()
+    try:
+        check_length(sum(len(utterance.text) for utterance in item.utterances))
+        check_turn_count(len(item.utterances) // (5 if item.is_captions else 1))
+    except InputError as error:
+        return error
+    return item
+
+
+def empty() -> InputError:
+    return InputError("It is empty: there is no speech in it. Check that the export finished.")

@@ -1,0 +1,94 @@
+"""Tell what a file is from its content, or refuse it with a message that says what it is."""
+
+import io
+import re
+import zipfile
+from typing import Literal
+
+import puremagic
+
+from data.errors import InputError
+from data.i18n import translatable
+from data.readers.documents import refusing_damage
+from data.readers.draft import MAX_FILE_BYTES, MAX_UNPACKED_BYTES, MAX_ZIP_FILES
+
+Kind = Literal["text", "pdf", "word", "excel", "zip"]
+
+# Matched against the media type and the suffix that puremagic names.
+_NOT_TRANSCRIPTS = {
+    r"audio/|video/|\.(ogg|amr|mkv|asf|wma|aiff?)$": translatable(
+        "This is a sound or video recording. Transcribe it first, with speakers "
+        "(WhisperX does so on your own machine), then open the transcript."
+    ),
+    r"\.(png|jpe?g|jfif|gif|tiff?|webp|heic)$": translatable(
+        "This is a picture. Run text recognition (OCR) on it, then open the text."
+    ),
+    r"\.(doc|xls)$": translatable(
+        "This is an old or password-protected Word or Excel file. "
+        "Save it as .docx or .xlsx with no password."
+    ),
+    r"\.rtf$": translatable("This is a rich-text (RTF) file. Save it as .docx or as plain text."),
+    r"\.(html?|xml)$": translatable(
+        "This is a web page or XML. Copy the conversation from it and paste that."
+    ),
+    r"\.(rar|7z|gz)$": translatable(
+        "Only zip archives can be opened. Unpack this one and open the files inside."
+    ),
+}
+# The library's confidence is a tenth for each byte of a signature. Two can begin any text.
+_LEAST_CONFIDENCE = 0.3
+
+
+class Unpacking:
+    """Counts what the archives around and before a file have declared, against the limits."""
+
+    def __init__(self, limit: int = MAX_UNPACKED_BYTES) -> None:
+        self._limit, self._unpacked = limit, 0
+
+    def kind_of(self, data: bytes) -> Kind:
+        if len(data) > MAX_FILE_BYTES:
+            raise InputError(
+                "It is larger than {limit} MB. Split it into smaller files.",
+                limit=MAX_FILE_BYTES >> 20,
+            )
+        if b"%PDF-" in data[:20]:
+            return "pdf"
+        if data.startswith((b"PK\3\4", b"PK\5\6")):
+            return self._kind_of_zip(data)
+        _refuse_other_kinds(data)
+        return "text"
+
+    def _kind_of_zip(self, data: bytes) -> Kind:
+        with refusing_damage("zip"), zipfile.ZipFile(io.BytesIO(data)) as archive:
+            members = archive.infolist()
+        names = {member.filename for member in members}
+        if "mimetype" in names:
+            raise InputError("This is an OpenDocument file. Save it as .docx or .xlsx.")
+        kind: Kind = "zip"
+        if "[Content_Types].xml" in names or "xl/workbook.xml" in names:
+            kind = "excel" if "xl/workbook.xml" in names else "word"
+        size = sum(member.file_size for member in members)
+        self._unpacked += size
+        # A Word file is parsed whole, at many times its size in memory.
+        limit = {"zip": self._limit, "excel": 4 * MAX_FILE_BYTES}.get(kind, MAX_FILE_BYTES)
+        if size > limit or self._unpacked > self._limit or len(members) > MAX_ZIP_FILES:
+            raise InputError(
+                "Unpacked, it is larger than {limit} MB or holds over {files:,} files. Split it into smaller files.",
+                limit=limit >> 20,
+                files=MAX_ZIP_FILES,
+            )
+        return kind
+
+
+def _refuse_other_kinds(data: bytes) -> None:
+    try:
+        matches = puremagic.magic_string(data[:64])
+    except (puremagic.PureError, ValueError):
+        return
+    is_binary = bool(re.search(rb"[\0-\x08\x0e-\x1f]", data[:2048]))
+    for match in matches:
+        # A signature of plain letters, such as "FORM" or "free", can be something that was said.
+        if match.confidence >= _LEAST_CONFIDENCE and (is_binary or match.byte_match[:1] in b"<{"):
+            for pattern, message in _NOT_TRANSCRIPTS.items():
+                if re.search(pattern, f"{match.mime_type} {match.extension}"):
+                    raise InputError(message)
