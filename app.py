@@ -22,7 +22,9 @@ def main() -> None:
             sign_in.show_door()
             return
         show_pending()
-        jobs.show_in_sidebar(page.url_path)
+        # Always there, so that the page's own elements keep their places.
+        with st.container(key="corner", gap=None):
+            jobs.show_in_corner(page.url_path)
         page.run()
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from analytics.caseload import Array, Caseload
 from data.errors import TooLittleData
-from data.i18n import t
+from data.i18n import plural, t
 from data.ratings import PAPER_SCALE
 
 
@@ -82,12 +82,14 @@ def only_scale(caseload: Caseload) -> Scale:
 
 def require_ratings(scores: Array, clients: Array, least: int, least_clients: int) -> None:
     if len(scores) < least:
-        raise TooLittleData(
-            "This needs {least} rated sessions and has {count}, so it needs {more} more.",
+        lack = plural(
+            "This needs {least} rated sessions. There is {count}, so it needs {more} more.",
+            "This needs {least} rated sessions. There are {count}, so it needs {more} more.",
+            len(scores),
             least=least,
-            count=len(scores),
             more=least - len(scores),
         )
+        raise TooLittleData("{message}", message=lack)
     if (count := len(np.unique(clients))) < least_clients:
         raise TooLittleData(
             "This needs sessions of {least} different clients, and has {count}. One client's sessions are not independent.",

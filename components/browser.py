@@ -16,6 +16,19 @@ def language() -> str:
     return str(st.session_state.setdefault("language", asked if asked in LANGUAGES else "en"))
 
 
+def translated(key: str) -> str:
+    """The key of a widget whose options are in the interface's language."""
+    st.session_state.setdefault("translated_widgets", set()).add(key)
+    return key
+
+
+def keep_translated_choices() -> None:
+    """A browser knows a choice by its words, so after a change of language it has to be told anew."""
+    for key in st.session_state.get("translated_widgets", ()):
+        if key in st.session_state:
+            st.session_state[key] = st.session_state[key]
+
+
 def own_name() -> str:
     """In a cookie, since an address may hold no name."""
     if OWN_NAME not in st.session_state:

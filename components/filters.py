@@ -11,6 +11,7 @@ import streamlit as st
 from analytics.caseload import Caseload
 from analytics.scales import Scale, on_scale, scales_in
 from components import address
+from components.browser import translated
 from components.navigation import script
 from components.sign_in import viewer, workspace
 from components.text import md, session_name
@@ -50,6 +51,8 @@ def reset_filters(*keys: str, invented: bool = False) -> None:
     """To these sessions, or to all."""
     cleared: dict[str, list[str]] = {name: [] for name in address.PARAMETERS}
     address.selection().update(cleared, session=list(keys), invented=["1"] * invented)
+    # New widgets: one inside a closed popover would otherwise send its old value again.
+    st.session_state["filter_round"] = st.session_state.get("filter_round", 0) + 1
 
 
 def leave_invented() -> None:
@@ -60,7 +63,7 @@ def leave_invented() -> None:
 
 def selected_caseload() -> Caseload:
     listing, filters = listing_or_next_step(), _Filters()
-    columns = st.columns([3, 3, 3, 2], vertical_alignment="bottom")
+    columns = st.columns([3, 3, 3, 2.6], vertical_alignment="bottom")
     with columns[3].popover(t("More filters"), width="stretch"):
         invented = bool(listing.invented.all())
         if listing.invented.nunique() > 1 or (address.selection()["invented"] and not invented):
@@ -126,6 +129,9 @@ class _Filters:
         self.spelled_out: list[str] = []
         self.has_unknown = False
 
+    def _key(self, name: str) -> str:
+        return f"filter_{name}_{st.session_state.get('filter_round', 0)}"
+
     def names(
         self,
         name: str,
@@ -146,7 +152,7 @@ class _Filters:
         return tuple(known.get(id_, id_) for id_ in self.several(name, title, options))
 
     def several(self, name: str, title: str, options: dict[str, str]) -> tuple[str, ...]:
-        chosen, key = list(dict.fromkeys(self._chosen[name])), f"filter_{name}"
+        chosen, key = list(dict.fromkeys(self._chosen[name])), self._key(name)
         unknown = [id_ for id_ in chosen if id_ not in options]
         options = options | {
             id_: t("unknown {number}", number=n) for n, id_ in enumerate(unknown, 1)
@@ -170,7 +176,7 @@ class _Filters:
         return tuple(chosen)
 
     def switch(self, name: str, title: str, spelled_out: str) -> bool:
-        st.session_state[key := f"filter_{name}"] = is_on = bool(self._chosen[name])
+        st.session_state[key := self._key(name)] = is_on = bool(self._chosen[name])
         st.toggle(
             title,
             key=key,
@@ -180,7 +186,7 @@ class _Filters:
         return is_on
 
     def day(self, name: str, title: str) -> dt.date | None:
-        key, day = f"filter_{name}", None
+        key, day = self._key(name), None
         for text in self._chosen[name][:1]:
             try:
                 day = dt.date.fromisoformat(text)
@@ -259,7 +265,7 @@ def rated_on_one_scale(caseload: Caseload) -> tuple[Caseload, Scale | None]:
             names,
             format_func=names.__getitem__,
             width=300,
-            key="scale",
+            key=translated("scale"),
             persist_state="session",
         )
     if scale and scale.lower_is_better:

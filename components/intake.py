@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from components.browser import translated
 from components.details import details_fields
 from components.text import md
 from data.errors import InputError
@@ -148,7 +149,7 @@ def date_order_question(question: str, key: str) -> DateOrder | None:
         orders,
         None,
         format_func=orders.__getitem__,
-        key=key,
+        key=translated(key),
         horizontal=True,
         persist_state="page",
     )
@@ -272,7 +273,7 @@ def _assign_speakers(arrival: Arrival) -> None:
         starts,
         format_func=starts.__getitem__,
         horizontal=True,
-        key=fill_key,
+        key=translated(fill_key),
         on_change=fill,
         persist_state="page",
     )

@@ -39,16 +39,15 @@ def show_jobs(kinds: Sequence[str] = tuple(KINDS)) -> None:
         )
 
 
-def show_in_sidebar(page: str) -> None:
+def show_in_corner(page: str) -> None:
+    """On the other pages, where it moves nothing."""
     if page not in _PAGES_WITH_JOBS:
         st.session_state.pop(AWAITED, None)
         if viewer().may("read") and (
             found := [x for x in jobs.jobs_of(workspace()) if x.left or any(remarks(x))]
         ):
-            with st.sidebar:
-                st.fragment(_brief, run_every=2 if any(x.is_running for x in found) else None)(
-                    {x.id for x in found}
-                )
+            every = 2 if any(job.is_running for job in found) else None
+            st.fragment(_brief, run_every=every)({job.id for job in found})
 
 
 def have_downloaded(wanted: Sequence[Download], *, start: bool = False) -> bool:

@@ -28,6 +28,7 @@ def show(viewer: Viewer | None) -> None:
             LANGUAGES,
             format_func=LANGUAGES.__getitem__,
             key="language",
+            on_change=browser.keep_translated_choices,
             required=True,
             persist_state="session",
             label_visibility="collapsed",

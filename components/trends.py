@@ -6,6 +6,7 @@ from analytics import measures, trends
 from analytics.caseload import Caseload
 from analytics.resampling import LEVEL
 from components import address
+from components.browser import translated
 from components.charts import ask, show_chart
 from components.excerpts import show_session_link
 from components.figures.ratings import control_chart
@@ -102,7 +103,7 @@ def show_strategy_drift(caseload: Caseload) -> None:
     measure = st.segmented_control(
         t("Strategy"),
         names := {name: measures.measure_name(name) for name in measures.STRATEGY_MIX},
-        key="strategy_drift",
+        key=translated("strategy_drift"),
         persist_state="session",
         default=measures.STRATEGY_MIX[0],
         required=True,

@@ -10,6 +10,7 @@ from analytics import measures, trajectories
 from analytics.comparison import compare
 from analytics.resampling import LEVEL
 from analytics.scales import scales_in
+from components.browser import translated
 from components.charts import ask, show_chart, show_table
 from components.excerpts import show_places
 from components.figures.shares import dots
@@ -36,7 +37,7 @@ kind = st.segmented_control(
     default="counselors",
     required=True,
     format_func=kinds.__getitem__,
-    key="compare_by",
+    key=translated("compare_by"),
     persist_state="session",
 )
 left, right = st.columns(2)

@@ -4,6 +4,7 @@ import streamlit as st
 
 from analytics import transitions
 from components import strategy_analyses
+from components.browser import translated
 from components.charts import ask, forget_click, show_chart
 from components.excerpts import show_places
 from components.figures import matrices
@@ -49,7 +50,7 @@ with matrix:
             format_func=kinds.__getitem__,
             label_visibility="collapsed",
             width=220,
-            key="heatmap_direction",
+            key=translated("heatmap_direction"),
             persist_state="session",
         )
         views = {
@@ -64,7 +65,7 @@ with matrix:
             t("Show"),
             offered,
             default="count",
-            key="heatmap_view",
+            key=translated("heatmap_view"),
             persist_state="session",
             required=True,
             format_func=views.__getitem__,
@@ -93,7 +94,7 @@ with matrix:
         "a star marks those that hold at a false-discovery rate of 5%, which needs 10 clients. The paper's matrix is its Figure 7."
     )
     own, published = (
-        st.columns([4, 3]) if kind == "forward" and view != "flow" else (st.container(), None)
+        st.columns(2) if kind == "forward" and view != "flow" else (st.container(), None)
     )
     with own:
         st.caption(
@@ -115,7 +116,7 @@ with matrix:
             st.caption(t("The paper: shares, %"))
             show_chart(
                 "transitions_paper",
-                matrices.share_grid(transitions.paper_matrix(), names_rows=False),
+                matrices.share_grid(transitions.paper_matrix()),
                 transitions.paper_matrix().reset_index(),
                 method,
             )

@@ -4,6 +4,7 @@ from itertools import islice
 
 import streamlit as st
 
+from components.browser import translated
 from components.excerpts import show_excerpts
 from components.filters import selected_caseload
 from components.sign_in import viewer, workspace
@@ -25,7 +26,7 @@ labels = second.multiselect(
     names,
     format_func=names.__getitem__,
     placeholder=t("All"),
-    key="search_labels",
+    key=translated("search_labels"),
     persist_state="session",
 )
 unsure_only = third.toggle(t("Unsure only"), key="search_unsure", persist_state="session")

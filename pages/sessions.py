@@ -3,6 +3,7 @@
 import pandas as pd
 import streamlit as st
 
+from components.browser import translated
 from components.excerpts import page_of
 from components.filters import listing_or_next_step
 from components.messages import explained
@@ -31,7 +32,7 @@ order = sort.selectbox(
     t("Sort by"),
     orders,
     format_func=orders.__getitem__,
-    key="sessions_order",
+    key=translated("sessions_order"),
     persist_state="session",
 )
 found = find_sessions(workspace(), words, order)

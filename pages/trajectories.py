@@ -4,6 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from analytics import pacing, trajectories
+from components.browser import translated
 from components.charts import ask, show_chart, show_method, show_table
 from components.excerpts import show_places
 from components.figures import shares
@@ -83,7 +84,7 @@ with left:
         t("Any label"),
         names,
         format_func=names.__getitem__,
-        key="any_label",
+        key=translated("any_label"),
         persist_state="session",
     )
     show_curve(label, t("When does this occur?"), label)

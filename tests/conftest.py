@@ -8,6 +8,7 @@ from hypothesis import HealthCheck, settings
 
 from data.store import opening
 from tests.support import postgres
+from tests.support.sessions import RELEASED
 from workflows.workspace import own_workspace
 
 settings.register_profile(
@@ -63,6 +64,13 @@ def either_database(request, monkeypatch):
     if request.param == "postgresql":
         monkeypatch.setenv("COUNSELSCOPE_DATABASE_URL", request.getfixturevalue("postgres_url"))
     return request.param
+
+
+@pytest.fixture
+def tiny_model(home, monkeypatch):
+    """In place of the shipped one, in this process and in those that it starts."""
+    (home / "active-model.txt").write_text(str(RELEASED / "model"), encoding="utf-8")
+    monkeypatch.setenv("COUNSELSCOPE_BASE_DIR", str(RELEASED / "bases"))
 
 
 @pytest.fixture

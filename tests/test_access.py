@@ -11,11 +11,12 @@ from models.manifest import SHIPPED
 from tests.support.clinic import VIEWERS, fill_clinic
 from tests.support.sessions import scripted
 from workflows import browsing, correcting, labelling, tables
-from workflows.access import signed_in
+from workflows.access import admitted, signed_in
 from workflows.administration import Administration
 from workflows.alternatives import how_else
 from workflows.excerpts import search
 from workflows.selection import Selection
+from workflows.sign_in_settings import read_settings, require_never_shared
 from workflows.supervision import Supervision
 from workflows.workspace import Workspace
 
@@ -107,9 +108,8 @@ def test_the_audit_trail_says_who_did_what_and_holds_no_text():
         ({"email": "stranger@example.org"}, "not on the list"),
         ({"email": "left@example.org"}, "has ended"),
         ({"email_verified": False}, "verified"),
-        ({"exp": 1}, "expired"),
-        ({"iat": 1}, "expired"),
-        ({"exp": None}, "expired"),
+        ({"iat": time.time() - 13 * 3600}, "expired"),
+        ({"iat": None}, "expired"),
     ],
 )
 def test_sign_in_is_refused(claims, cause):
@@ -117,7 +117,11 @@ def test_sign_in_is_refused(claims, cause):
         "a@example.org": Person("a@example.org", "researcher"),
         "left@example.org": Person("left@example.org", "researcher", until=dt.date(2020, 1, 1)),
     }
-    sound = {"email": "A@Example.org", "iat": time.time(), "exp": time.time() + 600}
+    sound = {
+        "email": "A@Example.org",
+        "iat": time.time() - 11 * 3600,
+        "exp": time.time() - 10 * 3600,
+    }
     assert signed_in(sound, people).role == "researcher"
     with pytest.raises(AccessDenied, match=cause):
         signed_in(sound | claims, people)
@@ -129,3 +133,66 @@ def test_an_administrator_cannot_give_themselves_the_text():
         Administration(open_store(), viewer).admit(
             Person(viewer.name, "supervisor", ("ownmarker",))
         )
+
+
+def test_a_person_is_bound_to_the_account_of_their_first_sign_in(either_database):
+    fill_clinic()
+    clinic, email = open_store().clinic, "supervisor@example.org"
+    administration = Administration(open_store(), VIEWERS["administrator"])
+    own = {"email": email, "iss": "https://login.example.org", "sub": "1", "iat": time.time()}
+    assert (
+        admitted(own, clinic).name
+        == admitted(own | {"email": "counselor@example.org"}, clinic).name
+        == email
+    )
+    administration.admit(Person(email, "counselor", ("a",)))
+    for other in ({"sub": "2"}, {"iss": "https://other.example.org"}, {"sub": None}):
+        assert not is_allowed(admitted, own | other, clinic)
+    administration.forget_account(email)
+    assert admitted(own | {"sub": "2"}, clinic).role == "counselor"
+    assert not is_allowed(admitted, own, clinic)
+
+
+def test_a_new_person_never_overwrites_one_who_is_listed():
+    fill_clinic()
+    with pytest.raises(InputError, match="already on the list"):
+        Administration(open_store(), VIEWERS["administrator"]).admit(
+            Person(" Supervisor@example.org", "researcher"), is_new=True
+        )
+    assert open_store().clinic.people()["supervisor@example.org"].role == "supervisor"
+
+
+SECRETS = '[auth]\nredirect_uri = "a"\ncookie_secret = "b"\nclient_id = "c"\nclient_secret = "d"\nserver_metadata_url = "e"\n'
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_sign_in_settings_are_read_as_any_editor_saves_them(home, encoding):
+    (home / "secrets.toml").write_text(SECRETS, encoding, newline="\r\n")
+    assert read_settings([])["client_secret"] == "d"
+
+
+@pytest.mark.parametrize("folder", ["home", "elsewhere"])
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("[auth]", "[auht]", "no .auth. table"),
+        ("[auth]", "[Auth]", "no .auth."),
+        ('"d"', '"d', "line 5"),
+        ("client_id", "clientid", "lacks client_id"),
+    ],
+)
+def test_a_typo_in_the_sign_in_settings_closes_the_door(tmp_path, folder, old, new, cause):
+    (path := tmp_path / folder / "secrets.toml").parent.mkdir(exist_ok=True)
+    path.write_text(SECRETS.replace(old, new))
+    with pytest.raises(InputError, match=cause):
+        read_settings([path])
+
+
+def test_another_apps_secrets_are_not_ours_and_lost_settings_do_not_open_a_clinic(tmp_path):
+    (path := tmp_path / "secrets.toml").write_text('api_key = "x"')
+    assert read_settings([path]) is None
+    fill_clinic()
+    require_never_shared(clinic := open_store().clinic)
+    clinic.bind("supervisor@example.org", "issuer", "1")
+    with pytest.raises(InputError, match="is missing"):
+        require_never_shared(clinic)

@@ -1,6 +1,8 @@
 import csv
+import datetime as dt
 import io
 import json
+import shutil
 import subprocess
 import sys
 
@@ -10,7 +12,8 @@ import pytest
 from benchmarks.dashboard import ROOT
 from benchmarks.synthetic import World
 from data import native
-from tests.support.sessions import FORMATS, as_plain_text, scripted
+from models.manifest import SHIPPED
+from tests.support.sessions import FORMATS, RELEASED, as_plain_text, scripted
 
 ZOOM = FORMATS / "zoom_cloud.vtt"
 
@@ -85,7 +88,7 @@ def test_export_and_import_carry_everything(command, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("clients", [1, 40])
-def test_analyze_writes_the_promised_files(command, tmp_path, clients):
+def test_analyze_writes_the_promised_files(command, tmp_path, clients, tiny_model):
     sessions = World(clients, sessions_each=2, negative_effect=-40).sessions(0)
     (file := tmp_path / "a.jsonl").write_text("".join(native.to_line(s) + "\n" for s in sessions))
     command("import", file)
@@ -115,22 +118,6 @@ def test_analyze_writes_the_promised_files(command, tmp_path, clients):
     assert "synthetic" in (tmp_path / "out" / "methods.txt").read_text(encoding="utf-8")
 
 
-def test_a_sheet_of_ratings_joins_by_id_or_by_client_and_date(command, workspace, tmp_path):
-    first, second = World(clients=2, sessions_each=1).sessions(0)
-    keys = [workspace.add(session)[0] for session in (first, second)]
-    rows = [
-        "Spring ratings",
-        "Session ID;Client;Date;Rating",
-        f"{first.id};;;7,5",
-        f";CLIENT 1;{second.date:%d %B %Y};9",
-        "nobody;;;5",
-    ]
-    (sheet := tmp_path / "ratings.csv").write_text("\n".join(rows))
-    code, out, messages = command("ratings", sheet)
-    assert (code, out, "row 5: No stored session" in messages) == (2, "Updated 2 sessions.\n", True)
-    assert [workspace.session(key).score for key in keys] == [7.5, 9]
-
-
 def test_report_in_chinese_and_for_an_unknown_id(command, workspace, tmp_path):
     workspace.add(scripted("IN | EX", id="a"))
     assert command("report", "b", "--out", tmp_path / "r.html")[0] == 2
@@ -150,3 +137,54 @@ def test_an_unexpected_error_shows_its_place_and_not_the_words(tmp_path):
     )
     assert "ValueError" in done.stderr
     assert "zebrafinch" not in done.stderr
+
+
+def test_an_encoding_can_be_named(command, tmp_path):
+    (file := tmp_path / "a.txt").write_text(
+        "T: Привет, как дела у тебя сегодня\nC: Плохо, я совсем не сплю", "cp1251"
+    )
+    code, _, message = command("convert", file)
+    assert (code, "--encoding" in message) == (2, True)
+    assert (
+        json.loads(command("convert", file, "--encoding", "cp1251")[1])["turns"][1]["text"]
+        == "Плохо, я совсем не сплю"
+    )
+    assert command("convert", file, "--encoding", "klingon")[0] == 2
+
+
+def test_an_absurd_score_is_refused_and_one_already_stored_breaks_nothing(
+    command, tmp_path, workspace
+):
+    session = scripted("IO | GI", id="a", client="c", date=dt.date(2026, 3, 2), score=1e308)
+    (file := tmp_path / "a.jsonl").write_text(native.to_line(session))
+    assert "over a million" in command("import", file)[2]
+    workspace.add(session)
+    assert (
+        command("analyze", "--out", tmp_path / "out")[0]
+        == command("report", "a", "--out", tmp_path / "r.html")[0]
+        == 0
+    )
+    assert json.loads(command("export")[1])["score"] == 1e308
+
+
+def test_saving_ones_own_figures_leaves_the_shipped_ones(command, tmp_path, home):
+    before = (SHIPPED / "evaluation.json").read_bytes()
+    (file := tmp_path / "a.jsonl").write_text(native.to_line(scripted("IO | GI")))
+    assert command("evaluate", file, "--save")[0] == 0
+    assert (SHIPPED / "evaluation.json").read_bytes() == before
+    [saved] = (home / "evaluations").iterdir()
+    assert json.loads(saved.read_bytes())["sets"][0]["sentences"] == 2
+
+
+def test_a_report_does_not_take_a_clinics_model_for_the_shipped_one(
+    command, tmp_path, home, tiny_model
+):
+    folder = shutil.copytree(RELEASED / "model", home / "models" / "own")
+    (home / "active-model.txt").write_text(str(folder))
+    (file := tmp_path / "a.jsonl").write_text(native.to_line(scripted("IO | GI", id="gold")))
+    command("evaluate", file, "--save")
+    (file := tmp_path / "a.txt").write_text("T: How have you been this week?\nC: Not too well.")
+    command("import", file)
+    command("report", "a", "--out", tmp_path / "r.html")
+    report = (tmp_path / "r.html").read_text(encoding="utf-8")
+    assert ("trained by its users" in report, "model-labelled" in report) == (True, False)

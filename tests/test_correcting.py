@@ -7,7 +7,7 @@ from data import native
 from data.errors import EditConflict, InputError
 from data.store.opening import open_store
 from tests.support.sessions import scripted, sentence_at, with_sentence
-from workflows import correcting, edits, labelling
+from workflows import correcting, edits, labelling, training
 from workflows.access import Viewer
 from workflows.workspace import Workspace
 
@@ -126,7 +126,7 @@ def test_relabelling_and_an_export_keep_all_that_people_did(workspace, key):
 def test_training_from_the_store_sees_only_what_people_decided(workspace, key):
     correct("a", key, 3, "defending")
     correct("a", workspace.add(replace(SEEN, invented=True))[0], 3, "defending")
-    [session] = labelling.reviewed_sessions(workspace)
+    [session] = training.reviewed_sessions(workspace)
     assert [(s.label, s.risk) for _, s in session.sentences()] == [(None, None)] * 3 + [
         ("defending", None)
     ]

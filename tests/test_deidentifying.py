@@ -1,6 +1,8 @@
 import json
+import re
 from dataclasses import replace
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -10,7 +12,9 @@ from data.store.clinic import Person
 from data.store.opening import open_store
 from data.transcript import Note, Review, Session, Turn
 from tests.support.sessions import bytes_under, scripted, with_sentence
-from workflows.deidentifying import deidentified, replaced_turns
+from workflows import correcting
+from workflows.deidentifying import deidentified, identifiers_in, replaced_turns
+from workflows.importing import Choices, Incoming, import_session, prepared
 
 ENGLISH = """Mira Vantol: Hello Odell, how is your sister?
 Odell Quince: Thanks, Dr. Vantol. Priya Raman moved to 14 Alder Road last week. Priya says I will mark the day.
@@ -104,3 +108,58 @@ def test_replacing_keeps_the_sentences_valid(words):
     assert "".join("".join(map(turn.words_of, turn.sentences)).split()) == "".join(
         turn.text.split()
     )
+
+
+def replaced(speaker, words, tagged=(), **details):
+    session = Session((Turn("client", words, speaker),), **details)
+    return replaced_turns(
+        session, identifiers_in(session, tagged=[(name, "person") for name in tagged])
+    )[0].text
+
+
+@pytest.mark.parametrize(
+    ("speaker", "words", "tagged", "result"),
+    [
+        (
+            "Odell Quince",
+            "Tom Quince came. Tom hit me, Odell.",
+            ["Tom Quince", "Tom"],
+            "[PERSON 1] came. [PERSON 1] hit me, [CLIENT].",
+        ),
+        ("Odell Quince", "Mr. Quince hit me.", ["Quince"], "Mr. [SURNAME] hit me."),
+        ("Odell", "I am Odell Quince.", ["Odell Quince"], "I am [CLIENT]."),
+        ("Quince", "Tom Quince hit me.", ["Tom Quince"], "[PERSON 1] hit me."),
+        ("周启明", "周建国打我，启明很怕。", ["周建国"], "[PERSON 1]打我，[CLIENT]很怕。"),
+        ("王老师", "我的老师说，王老师来了。", [], "我的老师说，[CLIENT]来了。"),
+        ("老师", "我的老师来了。", [], "我的老师来了。"),
+        ("A", "A friend had a dog.", [], "A friend had a dog."),
+        ("Me", "Me and her.", [], "Me and her."),
+        ("José", "JOSÉ and Jose\u0301, not Josée.", [], "[CLIENT] and [CLIENT], not Josée."),
+    ],
+)
+def test_only_the_speaker_becomes_their_role(speaker, words, tagged, result):
+    assert replaced(speaker, words, tagged) == result
+
+
+def test_names_from_the_details_and_names_added_for_a_batch_are_replaced(workspace):
+    choices = Choices(counselor="Mira", deidentify=True, added_names=("Bo Xylo",))
+    for words in ("mira saw Bo", "Xylo saw mira"):
+        session, _ = prepared(
+            workspace, Incoming("a", scripted("IO | GI", words), tagged=[]), choices
+        )
+        assert re.fullmatch(r"\[\w+( 1)?\] saw \[\w+( 1)?\] 1\.", session.turns[0].text)
+
+
+def test_uploading_again_with_the_switch_on_gives_a_copy_without_names(workspace, tiny_model):
+    named = with_sentences(
+        Session((Turn("counselor", "why", "Mira"), Turn("client", "no", "Odell")), title="Odell")
+    )
+    first, _ = import_session(workspace, named)
+    session, warning = prepared(
+        workspace, Incoming("a", named, tagged=[]), Choices(deidentify=True)
+    )
+    second, is_new = import_session(workspace, session)
+    assert (is_new, second != first, "still has its names" in warning) == (True, True, True)
+    assert import_session(workspace, session) == (second, False)
+    correcting.edit_details(workspace, second, workspace.session(second), {"client": "Odell"})
+    assert "Odell" not in native.to_line(workspace.session(second))

@@ -5,9 +5,11 @@ import os
 import random
 import sqlite3
 import subprocess
+import sys
 import time
 from contextlib import closing
 from dataclasses import replace
+from unittest import mock
 
 import pytest
 import sqlalchemy as sa
@@ -15,22 +17,19 @@ import sqlalchemy as sa
 from benchmarks.dashboard import COMMAND, ROOT
 from benchmarks.synthetic import World
 from data import native
-from data.errors import StoreError
-from data.store.opening import open_store
+from data.errors import EditConflict, StoreError
+from data.store.database import Database, configured_url
+from data.store.opening import Store, open_store
 from tests.support.sessions import bytes_under, scripted
 from workflows import importing
+from workflows.administration import Administration
 from workflows.workspace import own_workspace
 
 SESSION = scripted("IO | GI")
 
 
-def wait_for(job):
-    while job.is_running:
-        time.sleep(0.01)
-
-
 def test_an_import_killed_at_twenty_points_leaves_whole_sessions_and_can_finish(
-    tmp_path, workspace
+    tmp_path, workspace, tiny_model
 ):
     sessions = {s.id: s for s in World(clients=200, sessions_each=1, exchanges=10).sessions(0)}
     (file := tmp_path / "many.jsonl").write_text(
@@ -62,23 +61,60 @@ def test_a_stored_session_is_not_labelled_again(workspace, monkeypatch):
     ) == (key, False)
 
 
-def test_a_full_disk_stops_a_bulk_import_and_keeps_the_rest_for_later(workspace):
+def test_a_full_disk_is_named_and_changes_nothing(workspace):
     def limit(connection, *_):
         connection.execute("PRAGMA max_page_count = 1")
 
     engine = open_store().database.engine
     sa.event.listen(engine, "checkout", limit)
-    sessions = list(World(clients=3, sessions_each=1).sessions(0))
-    job = importing.start_bulk_import(workspace, [(s.id, lambda s=s: s) for s in sessions])
-    wait_for(job)
-    assert "disk is full" in job.stopped_by
+    [session] = World(clients=1, sessions_each=1).sessions(0)
+    with pytest.raises(StoreError, match="disk is full"):
+        workspace.add(session)
     assert workspace.listing().empty
     sa.event.remove(engine, "checkout", limit)
     engine.dispose()
-    job.start()
-    wait_for(job)
-    importing.dismiss(job)
-    assert (job.added, len(workspace.listing())) == (3, 3)
+    assert workspace.add(session)[1]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere the next start clears it away")
+@pytest.mark.parametrize(
+    ("arguments", "killed_at"),
+    [
+        (["backup", "out/backup.db"], "data.store.copying.drop_damaged"),
+        (["backup", "out/backup.db"], "os.link"),
+        (["restore", "old.db", "--replace"], "data.store.documents.derive"),
+        (["delete", "gone"], "data.store.database.Database.scrub"),
+    ],
+)
+def test_a_killed_backup_restore_or_delete_leaves_no_text(
+    workspace, home, tmp_path, command, arguments, killed_at
+):
+    key, _ = workspace.add(scripted("IO | GI " + "| RS | CO " * 200, "zebrafinch", id="gone"))
+    workspace.change(key, lambda session: replace(session, score=3), "rated")
+    command("backup", tmp_path / "old.db")
+    (tmp_path / "out").mkdir()
+    if arguments[0] == "restore":
+        workspace.delete([key])
+    script = f"import os, unittest.mock as m; from cli.main import main; m.patch({killed_at!r}, lambda *_, **__: os.kill(os.getpid(), 9)).start(); main()"
+    done = subprocess.run(
+        [sys.executable, "-c", script, *arguments],
+        cwd=tmp_path,
+        env=os.environ | {"PYTHONPATH": str(ROOT)},
+    )
+    assert done.returncode == -9
+    assert list((tmp_path / "out").iterdir()) == []
+    assert (b"zebrafinch" in bytes_under(home)) == (arguments[0] == "backup")
+
+
+def test_a_deletion_that_was_cut_short_is_finished_at_the_next_start(workspace, monkeypatch):
+    scrubbed = []
+    with monkeypatch.context() as killed, pytest.raises(KeyboardInterrupt):
+        killed.setattr(Database, "scrub", mock.Mock(side_effect=KeyboardInterrupt))
+        workspace.delete([workspace.add(SESSION)[0]])
+    monkeypatch.setattr(Database, "scrub", lambda _: scrubbed.append(True))
+    Store(configured_url())
+    Store(configured_url())
+    assert scrubbed == [True]
 
 
 def test_a_locked_file_is_named(home, monkeypatch):
@@ -135,6 +171,10 @@ def test_the_retention_period(either_database, workspace, command):
     assert command("purge")[1] == "Deleted 0 sessions.\n"
     command("purge", "--keep-days", 30)
     assert list(workspace.listing().id) == ["29"]
+    administration = Administration(workspace.store, workspace.viewer)
+    with pytest.raises(EditConflict):
+        administration.set_retention(10, agreed_to=0)
+    assert (administration.retention_days(), len(workspace.listing())) == (30, 1)
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no such modes")

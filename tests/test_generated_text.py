@@ -1,6 +1,8 @@
 import re
+from concurrent.futures import ThreadPoolExecutor
 from string import Formatter
 
+from data.i18n import plural, speaking
 from tests.support.catalogue import chinese, english
 from tests.support.command_reference import reference
 from tests.support.sessions import ROOT
@@ -37,3 +39,20 @@ def test_links_in_the_docs_lead_somewhere():
     ]
     assert links
     assert [link for page, link in links if not (page.parent / link).exists()] == []
+
+
+def test_no_page_quotes_a_command_line_option():
+    only_for_commands = ("--out", "--counselor", "--replace", "--mlm")
+    quoting = [text for text in map(str, english()) if re.search(r"--[a-z]", text)]
+    assert [
+        text for text in quoting if not any(option in text for option in only_for_commands)
+    ] == []
+
+
+def test_each_viewer_has_their_own_language_and_its_plurals():
+    def turns(count):
+        return plural("{count:,} turn", "{count:,} turns", count)
+
+    with speaking("zh"), ThreadPoolExecutor(1) as other_viewer:
+        assert (turns(1), other_viewer.submit(turns, 1).result()) == ("1 个话轮", "1 turn")
+    assert turns(2000) == "2,000 turns"

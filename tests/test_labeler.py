@@ -20,8 +20,9 @@ from data.sentences import with_sentences
 from data.transcript import Session, Turn
 from models import bases, card
 from models.evaluation.scores import predict
-from models.labeler import Labeler, _Turns
+from models.labeler import Labeler
 from models.manifest import SHIPPED, load_manifest
+from models.priority_lock import PriorityLock
 from models.training.corpus import names_matching
 from tests.support.sessions import ROOT
 from workflows.bundled import BUNDLES, bundled_sessions
@@ -102,14 +103,16 @@ def test_viewers_at_the_same_time_get_what_each_would_alone():
 
 
 def test_a_bulk_import_lets_a_single_upload_go_first():
-    turns, order = _Turns(), []
+    turns, order = PriorityLock(), []
 
-    def take(patient):
-        with turns.take(patient):
-            order.append(patient)
+    def take(in_background):
+        with turns.take(in_background):
+            order.append(in_background)
 
     with turns.take(True):
-        threads = [threading.Thread(target=take, args=(patient,)) for patient in (True, False)]
+        threads = [
+            threading.Thread(target=take, args=(in_background,)) for in_background in (True, False)
+        ]
         for thread in threads:
             thread.start()
         while not turns._urgent:

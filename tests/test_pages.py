@@ -87,6 +87,30 @@ def test_filters_come_from_the_address_by_opaque_id(workspace):
     assert "marker" not in str(app.query_params)
 
 
+@pytest.mark.parametrize(
+    "query", [{"client": "0123456789"}, {"session": "gone"}, {"since": "3/4"}, {"invented": "1"}]
+)
+def test_a_link_to_something_unknown_shows_nobodys_figures(query):
+    fill_clinic()
+    app = next(views_of("corpus", **query))
+    assert ("filter" in app.info[0].value, "Every act" in everything_sent(app)) == (True, False)
+    assert {name: app.query_params[name][0] for name in query} == query
+
+
+def test_a_date_that_rules_out_the_chosen_client_keeps_the_client(workspace):
+    fill_clinic()
+    app = next(views_of("corpus", client=workspace.opaque_id("ownmarker 0"), since="2026-03-02"))
+    assert "Sessions: 0 of 4" in everything_sent(app)
+    assert "ownmarker 0" in next(x.value for x in app.caption if "Sessions:" in x.value)
+
+
+def test_a_cell_that_counts_more_pairs_than_it_lists_says_why(workspace):
+    workspace.add(scripted("IN CF | DF SH"))
+    app = next(views_of("heatmap"))
+    app.selectbox("heatmap_direction").set_value("grouped").run()
+    assert "The cell counts 4 pairs" in everything_sent(app)
+
+
 @pytest.mark.parametrize("role", VIEWERS)
 def test_no_page_or_deep_link_sends_a_role_more_than_it_may_see(role, monkeypatch):
     keys, viewer = fill_clinic(), VIEWERS[role]

@@ -10,10 +10,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from data import native
 from data.errors import InputError
 from data.readers.assembly import assemble, propose_roles, roles_from_names
 from data.readers.draft import MAX_FILE_BYTES, MAX_TURNS, AmbiguousDate, Draft, Options, Problem
 from data.readers.files import read_file
+from data.readers.times import parse_date
 from tests.support.sessions import FORMATS
 
 CONVERSATIONS = json.loads((FORMATS / "conversations.json").read_bytes())
@@ -266,3 +268,45 @@ def test_the_research_sets_as_published():
     ):
         assert floors(session_in(content).turns) == [("client", "Iamsad."), ("counselor", "Why?")]
     assert session_in(json.dumps(kokoro)).score == 70
+
+
+@pytest.mark.parametrize(
+    ("spelling", "year"), [("25/03/99", 1999), ("25/03/26", 2026), ("25 Mar 70", 1970)]
+)
+def test_a_year_of_two_digits_is_not_in_the_future(spelling, year):
+    assert parse_date(spelling, None) == dt.date(year, 3, 25)
+
+
+@pytest.mark.parametrize("ensure_ascii", [True, False])
+@pytest.mark.parametrize("copies", [1, 2])
+def test_a_byte_order_mark_inside_a_turn_is_kept(copies, ensure_ascii):
+    turns = [
+        {"role": role, "text": "a\ufeffb", "sentences": [{"start": 0, "end": 3}]}
+        for role in ("counselor", "client")
+    ]
+    line = "\ufeff" + json.dumps({"turns": turns}, ensure_ascii=ensure_ascii) + "\n"
+    assert [draft.session.turns[0].text for draft in read(line * copies)] == ["a\ufeffb"] * copies
+
+
+def test_a_zips_folders_are_kept_and_can_name_the_client():
+    archive = zipped({"2026/Ann/first.txt": "T: Why?\nC: No."})
+    assert (session_in(archive).title, session_in(archive).client) == ("2026/Ann/first", None)
+    assert session_in(archive, folder_is_client=True).client == "Ann"
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "WEBVTT\n\n00:01.000 --> 00:02.000\nT: Why\n\n00:02.000 --> 00:03.500\nT: so?\n\n00:04.000 --> 00:05.000\nC: No.",
+        "Speaker,Start,End,Text\nT,0:01,0:03.5,Why so?\nC,0:04,0:05,No.",
+        '{"segments": [{"speaker": "T", "start": 1, "end": 3.5, "text": "Why"}, {"speaker": "C", "start": 4, "end": 5, "text": "No"}]}',
+    ],
+)
+def test_a_turn_has_its_end_time(content):
+    session = session_in(native.to_line(session_in(content)))
+    assert [(turn.time, turn.end_time) for turn in session.turns] == [(1, 3.5), (4, 5)]
+
+
+@pytest.mark.parametrize("name", ["BM", "FORM", "ID3", "RIFF", "OggS", "Rar"])
+def test_a_speaker_is_not_taken_for_a_files_signature(name):
+    assert len(session_in(f"{name}: How are you?\nClient: I feel free.\n{name}: Good.").turns) == 3

@@ -1,8 +1,10 @@
 """Each of these runs on SQLite and on PostgreSQL."""
 
 import datetime as dt
+import json
 import shutil
-from concurrent.futures import ThreadPoolExecutor
+import subprocess
+import sys
 from dataclasses import replace
 
 import pytest
@@ -10,16 +12,17 @@ import sqlalchemy as sa
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
+from data import native
 from data.errors import InputError, StoreError
 from data.store import schema
-from data.store.clinic import Person
+from data.store.clinic import RETENTION, Person
 from data.store.copying import copy_to_file
 from data.store.database import configured_url, file_url
+from data.store.documents import next_revision
 from data.store.opening import Store, open_store
 from data.store.restoring import restore
 from data.store.upgrade import MIGRATIONS, upgrade, version_of
-from data.transcript import Note
-from tests.support.sessions import scripted
+from tests.support.sessions import ROOT, scripted
 
 pytestmark = pytest.mark.usefixtures("either_database")
 SESSION = scripted(
@@ -31,6 +34,23 @@ SESSION = scripted(
     score=17.5,
     tags=("x",),
 )
+PREAMBLE = """
+import json, sys, time
+from dataclasses import replace
+from data import native
+from data.store.opening import open_store
+from data.transcript import Note
+sessions = open_store().sessions
+"""
+# They wait for each other, and dawdle inside each change, so that their writes do collide.
+WRITER = """
+key, _ = sessions.add(native.from_record(json.loads(sys.argv[1])), "a")
+open_store().clinic.record(sys.argv[2], "ready", [None])
+while (open_store().clinic.trail().action == "ready").sum() < 3:
+    time.sleep(0.01)
+for _ in range(30):
+    sessions.change(key, lambda s: time.sleep(0.005) or replace(s, notes=(*s.notes, Note("note", sys.argv[2]))), "a", "noted")
+"""
 MIGRATION = """
 import sqlalchemy as sa
 from alembic import op
@@ -54,9 +74,18 @@ def with_next_migration(folder, then=""):
     return folder
 
 
+def start(script, *arguments):
+    return subprocess.Popen(
+        [sys.executable, "-c", PREAMBLE + script, *arguments], cwd=ROOT, stdout=subprocess.PIPE
+    )
+
+
 def test_a_session_comes_back_whole_in_another_process():
     open_store().sessions.add(SESSION, "a")
-    assert stored(Store(configured_url())) == [SESSION]
+    line, _ = start(
+        "[(_, s)] = sessions.read(list(sessions.listing().key)); print(json.dumps(native.to_record(s)))"
+    ).communicate()
+    assert native.from_record(json.loads(line)) == SESSION
 
 
 def test_the_migrations_make_the_schema():
@@ -74,19 +103,12 @@ def test_the_same_transcript_is_recognised_unless_its_details_differ():
 
 
 def test_several_processes_share_a_database_and_lose_no_write():
-    def work(number):
-        sessions = Store(configured_url()).sessions
-        key, _ = sessions.add(SESSION, "a")
-        for _ in range(5):
-            sessions.change(
-                key, lambda s: replace(s, notes=(*s.notes, Note("note", str(number)))), "a", "noted"
-            )
-
     watcher = open_store()
     assert stored(watcher) == []
-    with ThreadPoolExecutor(4) as pool:
-        list(pool.map(work, range(4)))
-    assert [len(session.notes) for session in stored(watcher)] == [20]
+    writers = [start(WRITER, json.dumps(native.to_record(SESSION)), name) for name in "abc"]
+    assert [writer.communicate() and writer.returncode for writer in writers] == [0] * 3
+    [session] = stored(watcher)
+    assert sorted(note.text for note in session.notes) == sorted("abc" * 30)
 
 
 def test_a_newer_database_is_refused_untouched(tmp_path):
@@ -110,11 +132,11 @@ def test_a_migration_is_copied_first_and_undone_if_it_fails(tmp_path, home):
     assert stored(Store(file_url(copy))) == stored(store) == [SESSION]
 
 
-def test_a_backup_restores_everything_into_either_database(tmp_path):
+def test_a_backup_restores_everything_into_either_database(tmp_path, home):
     laptop, target = Store(file_url(tmp_path / "laptop.db")), open_store()
     laptop.sessions.add(SESSION, "a")
     laptop.clinic.set_person("a@example.org", Person("a@example.org", "counselor", ("a",)), "a")
-    target.sessions.add(other := scripted("RS | CO"), "b")
+    target.sessions.add(other := scripted("RS | CO", id="b"), "b")
     assert len(stored(target)) == 1
     with pytest.raises(StoreError, match="not empty"):
         restore(tmp_path / "laptop.db", target.database, replace=False)
@@ -122,10 +144,52 @@ def test_a_backup_restores_everything_into_either_database(tmp_path):
 
     copy_to_file(target.database, tmp_path / "backup.db")
     for copy in (target, Store(file_url(tmp_path / "backup.db"))):
-        assert stored(copy) == [SESSION] != [other]
+        assert stored(copy) == [SESSION]
         assert copy.clinic.people() == laptop.clinic.people()
-        assert copy.clinic.trail().equals(laptop.clinic.trail())
+        assert sorted(copy.clinic.trail().actor) == ["a", "a", "b"]
         assert copy.clinic.setting("pseudonym_key") == laptop.clinic.setting("pseudonym_key")
+    [replaced] = (home / "backups").iterdir()
+    assert stored(Store(file_url(replaced))) == [other]
+
+
+def test_a_restore_takes_back_neither_the_trail_nor_anyones_access(tmp_path):
+    store = open_store()
+    for name in "ab":
+        store.clinic.set_person(name, Person(name, "supervisor", ("x", "y")), "admin")
+    store.clinic.set_setting(RETENTION, "30", "admin")
+    copy_to_file(store.database, tmp_path / "backup.db")
+    store.clinic.set_person("a", None, "admin")
+    store.clinic.set_person("b", demoted := Person("b", "counselor", ("x",)), "admin")
+    store.clinic.set_setting(RETENTION, None, "admin")
+    trail = store.clinic.trail()
+    restore(tmp_path / "backup.db", store.database, replace=True)
+    assert (store.clinic.people(), store.clinic.setting(RETENTION)) == ({"b": demoted}, None)
+    assert store.clinic.trail().equals(trail)
+
+
+def test_one_damaged_row_is_skipped_and_named(command, tmp_path, workspace):
+    keys = [workspace.add(scripted("IO | GI", name, id=name))[0] for name in ("a", "broken", "c")]
+    copy_to_file(workspace.store.database, older := tmp_path / "older.db")
+    for database in (workspace.store.database, Store(file_url(older)).database):
+        with database.writing() as connection:
+            for table, damage in (
+                (schema.transcripts, {"document": '{"turns": [{"ro'}),
+                (schema.sessions, {"track": b"x", "revision": 99}),
+            ):
+                connection.execute(table.update().where(table.c.key == keys[1]), damage)
+            next_revision(connection)
+    code, out, message = command("export")
+    assert (code, [json.loads(line)["id"] for line in out.splitlines()], '"broken"' in message) == (
+        2,
+        ["a", "c"],
+        True,
+    )
+    code, _, message = command("backup", tmp_path / "backup.db")
+    assert (code, '"broken"' in message) == (2, True)
+    assert [session.id for session in stored(Store(file_url(tmp_path / "backup.db")))] == ["a", "c"]
+    assert command("delete", "broken")[0] == command("export")[0] == 0
+    code, out, message = command("restore", older, "--replace")
+    assert (code, out, '"broken"' in message) == (2, "Restored 2 sessions.\n", True)
 
 
 def test_a_damaged_backup_changes_nothing(tmp_path):

@@ -218,6 +218,12 @@ def test_search_by_words_label_and_doubt(workspace):
     assert found("o_her") == []
 
 
+@pytest.mark.parametrize("words", ["I can't go on", "i can’t  GO on", "go on"])
+def test_search_sees_through_apostrophes_and_line_breaks(workspace, words):
+    keys = [workspace.add(scripted("GI", said))[0] for said in ("I can’t go\non", "I can't go on")]
+    assert len(list(search(workspace, workspace.caseload(keys), words, [], unsure_only=False))) == 2
+
+
 def test_the_report_keeps_text_as_text_and_never_clears_a_client(workspace):
     markup = "<img src=x onerror=alert(1)>"
     key, _ = workspace.add(

@@ -26,6 +26,12 @@ function ignoreSlidClicks() {
 function commitOnKeys() {
   addEventListener("keydown", ({ key, target }) => {
     if (key === "Escape" && target.matches?.("textarea")) target.blur();
+    const date = key === "Enter" && target.closest?.('[data-testid="stDateInputField"]');
+    if (date && target.role === "spinbutton") {
+      target.blur();
+      // As a click beside it would, this closes the calendar.
+      date.closest('[data-testid="stDateInput"]').querySelector("label").dispatchEvent(new PointerEvent("pointerdown", { bubbles: true }));
+    }
   }, true);
 }
 

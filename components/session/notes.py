@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import streamlit as st
 
+from components.browser import translated
 from components.messages import explained_next, then_close
 from components.navigation import link_to_session
 from components.session.open_session import OpenSession, show_button
@@ -34,7 +35,7 @@ def note_form(desk: OpenSession, place: int | None) -> None:
         format_func=kinds.__getitem__,
         horizontal=True,
         label_visibility="collapsed",
-        key=f"kind_{key}",
+        key=translated(f"kind_{key}"),
         persist_state="session",
     )
     text = st.text_area(

@@ -7,7 +7,7 @@ from data.taxonomy import LABEL_IDS, LABELS, NO_RISK
 from data.transcript import Prediction, Sentence, Session, Turn
 
 ROOT = Path(__file__).parents[2]
-FORMATS = ROOT / "tests" / "formats"
+FORMATS, RELEASED = ROOT / "tests" / "formats", ROOT / "tests" / "released"
 CODES = dict(
     zip(
         [
