@@ -70,7 +70,7 @@ def test(arguments: list[str]) -> int:
         ["ruff", "format", "--check"],
         ["lint-imports"],
         ["mypy"],
-        ["pytest", *arguments],
+        ["pytest", "-n", "2", "--dist", "worksteal", *arguments],
     ]
     running = [
         (name, subprocess.Popen([str(PROGRAMS / name), *rest], cwd=ROOT)) for name, *rest in checks

@@ -106,13 +106,11 @@ def test_deleting_a_client_finds_every_spelling_and_nobody_else(workspace, comma
 def test_a_terminal_is_asked_before_a_deletion(workspace, command, monkeypatch):
     workspace.add(scripted("IO | GI", id="a"))
     monkeypatch.setattr("sys.stdin.isatty", lambda: True)
-    monkeypatch.setattr("click.termui.visible_prompt_func", lambda _: "n")
-    code, out, message = command("delete", "a")
-    assert (code, "Delete 1 session, for good?" in out + message, len(workspace.listing())) == (
-        1,
-        True,
-        1,
-    )
+    asked = []
+    monkeypatch.setattr("click.termui.visible_prompt_func", lambda text: asked.append(text) or "n")
+    code, _, message = command("delete", "a")
+    assert (code, len(workspace.listing())) == (1, 1)
+    assert "Delete 1 session, for good?" in message + asked[0]
     assert command("delete", "a", "--yes")[1] == "Deleted 1 session.\n"
 
 

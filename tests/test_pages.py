@@ -94,7 +94,7 @@ def test_a_link_to_something_unknown_shows_nobodys_figures(query):
     fill_clinic()
     app = next(views_of("corpus", **query))
     assert ("filter" in app.info[0].value, "Every act" in everything_sent(app)) == (True, False)
-    assert {name: app.query_params[name][0] for name in query} == query
+    assert {name: app.query_params[name] for name in query} == query
 
 
 def test_a_date_that_rules_out_the_chosen_client_keeps_the_client(workspace):

@@ -138,7 +138,7 @@ DECISIONS = st.one_of(
     st.builds(
         lambda coder: (
             lambda turn, index, _: edits.coded(
-                turn, index, labels_of(turn.role)[index % 5], Signature(coder, "")
+                turn, index, labels_of(turn.role)[index % 5], Signature(coder, SIGNED.at)
             )
         ),
         st.sampled_from("ab"),

@@ -74,9 +74,9 @@ def _with_its_id(connection: sa.Connection, session: Session) -> list[sa.Row[Any
 
 
 def _is_one_client(session: Session, row: sa.Row[Any]) -> bool:
-    is_shared = session.client_is_shared or row.client_is_shared
-    return _code(session.client) == _code(row.client) and (
-        is_shared or _code(session.counselor) == _code(row.counselor)
+    """Two counselors who share a client still number their own sessions."""
+    return all(
+        _code(getattr(session, x)) == _code(getattr(row, x)) for x in ("client", "counselor")
     )
 
 

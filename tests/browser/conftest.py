@@ -88,3 +88,21 @@ def errors_on(page):
     return page.locator(
         "[data-testid=stAlertContentError], [data-testid=stException]"
     ).all_inner_texts()
+
+
+def pick(page, label, option):
+    page.get_by_role("combobox", name=label).locator("visible=true").first.click()
+    click(page.get_by_role("option", name=option).first)
+    page.keyboard.press("Escape")
+
+
+def choose(page, place, label):
+    page.locator(".sentence > .chip").nth(place).click()
+    page.locator(".menu").get_by_role("button", name=label).click()
+    page.locator(".reader[data-saving='0']").wait_for()
+    settle(page)
+
+
+def go(page, url):
+    page.goto(url)
+    settle(page)

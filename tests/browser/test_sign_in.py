@@ -6,9 +6,10 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.dashboard import dashboard, free_port, settle
+from components.navigation import MENU
 from data.store.opening import open_store
-from tests.browser.conftest import download, press, visit
-from tests.support.clinic import fill_clinic
+from tests.browser.conftest import download, errors_on, press, visit
+from tests.support.clinic import VIEWERS, fill_clinic
 from tests.support.provider import Provider
 
 
@@ -19,18 +20,58 @@ def provider():
         running.shutdown()
 
 
-def test_sign_in_roles_removal_and_expiry(page, home, provider):
-    keys, port = fill_clinic(), free_port()
-    (home / "secrets.toml").write_text(provider.secrets_toml(f"http://localhost:{port}"))
-    main = page.get_by_test_id("stMain")
+@pytest.fixture
+def port(home, provider):
+    port = free_port()
+    # As Notepad saves it.
+    settings = provider.secrets_toml(f"http://localhost:{port}")
+    (home / "secrets.toml").write_text(settings, encoding="utf-8-sig")
+    return port
 
-    def sign_in(who):
+
+@pytest.fixture
+def sign_in(page, port):
+    def as_person(who):
         page.context.clear_cookies()
-        page.goto(server.url)
+        page.goto(f"http://localhost:{port}")
         page.get_by_role("button", name="Sign in").click()
         page.locator("input[name=email]").fill(f"{who}@example.org")
         page.get_by_role("button", name="Continue").click()
         settle(page)
+
+    return as_person
+
+
+def test_every_page_under_each_role(page, home, port, sign_in, tiny_model):
+    fill_clinic()
+    pages = [entry for section in MENU.values() for entry in section]
+    with dashboard(home, port) as server:
+        for role, viewer in VIEWERS.items():
+            sign_in(role)
+            menu = page.get_by_test_id("stSidebarNav").get_by_role("link").all_inner_texts()
+            assert menu == [title for _, title, right in pages if not right or viewer.may(right)]
+            for name, title, _ in pages:
+                if title in menu:
+                    visit(page, title)
+                    assert errors_on(page) == [], (role, name)
+                elif name != "add":
+                    page.goto(f"{server.url}/{name}")
+                    expect(page.get_by_test_id("stMain")).to_contain_text("does not allow")
+                shown = page.get_by_test_id("stMain").text_content()
+                assert role == "administrator" or "othermarker" not in shown, (role, name)
+                assert viewer.may("read") or "marker said" not in shown, (role, name)
+        assert "Uncaught" not in server.log.read_text()
+
+
+def test_a_mistake_in_the_settings_keeps_the_server_from_starting(home, provider):
+    settings = provider.secrets_toml("http://localhost:1").replace("[auth]", "[auht]")
+    (home / "secrets.toml").write_text(settings)
+    with pytest.raises(RuntimeError, match=r"has no .auth. table"), dashboard(home):
+        pass
+
+
+def test_sign_in_roles_removal_and_expiry(page, home, provider, port, sign_in):
+    keys, main = fill_clinic(), page.get_by_test_id("stMain")
 
     def deep_link(whose):
         page.goto(f"{server.url}/session?s={keys[whose]}")
@@ -43,7 +84,9 @@ def test_sign_in_roles_removal_and_expiry(page, home, provider):
         sign_in("stranger")
         expect(main).to_contain_text("not on the list")
 
+        provider.claims = {"exp": int(time.time()) + 1}
         sign_in("researcher")
+        provider.claims = {}
         expect(main).to_contain_text("not the words behind them")
         assert "ownmarker" not in page.content()
         visit(page, "Corpus and export")
@@ -60,9 +103,17 @@ def test_sign_in_roles_removal_and_expiry(page, home, provider):
         press(page, "Download")
         expect(page.get_by_role("dialog")).to_contain_text("not on the list")
 
+        provider.claims = {"sub": "someone who chose this address"}
+        sign_in("researcher")
+        expect(main).to_contain_text("Another account")
+
         provider.claims = {"iat": int(time.time()) - 13 * 3600}
         sign_in("supervisor")
         expect(main).to_contain_text("expired")
         assert "marker" not in server.log.read_text()
     trail = open_store().clinic.trail()
-    assert set(trail.action[trail.actor == "counselor@example.org"]) == {"viewed", "exported"}
+    assert set(trail.action[trail.actor == "counselor@example.org"]) == {
+        "signed in for the first time",
+        "viewed",
+        "exported",
+    }

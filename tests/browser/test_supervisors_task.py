@@ -6,15 +6,8 @@ import pypdf
 from playwright.sync_api import expect
 
 from benchmarks.dashboard import settle
-from tests.browser.conftest import click, download, errors_on, press, visit
+from tests.browser.conftest import choose, click, download, errors_on, press, visit
 from tests.support.sessions import sentence_at
-
-
-def choose(page, place, label):
-    page.locator(".sentence > .chip").nth(place).click()
-    page.locator(".menu").get_by_role("button", name=label).click()
-    page.locator(".reader[data-saving='0']").wait_for()
-    settle(page)
 
 
 def test_prepare_a_meeting(page, server, workspace):
