@@ -1,10 +1,11 @@
 import datetime as dt
 import time
 from dataclasses import replace
+from unittest.mock import Mock
 
 import pytest
 
-from data.errors import AccessDenied, InputError
+from data.errors import AccessDenied, InputError, StoreError
 from data.store.clinic import Person
 from data.store.opening import open_store
 from models.manifest import SHIPPED
@@ -59,6 +60,8 @@ def test_search_and_suggestions_stay_within_ones_own(workspace):
     keys, own = fill_clinic(), as_role("counselor")
     assert len(browsing.find_sessions(workspace, "said", "date")) == 4
     assert browsing.find_sessions(own, "othermarker", "date").empty
+    assert own.containing("othermarker said") == set()
+    assert not is_allowed(own.read, [keys["own"], keys["other"]])
     supervision = Supervision(own, keys["own"])
     found = [
         x
@@ -90,6 +93,20 @@ def test_a_researchers_files_hold_every_session_and_no_name():
     assert not any(b"marker" in content for _, content in tables.analysis_files(caseload, None))
 
 
+def test_a_researchers_listing_has_no_id_from_a_table_and_no_hash_of_the_words(workspace):
+    workspace.add(session := scripted("IO | GI", id="Odell 1", local_id="Odell 1"))
+    listed = as_role("researcher").listing().to_csv()
+    assert ("Odell" in listed, session.fingerprint() in listed) == (False, False)
+
+
+def test_staff_read_nothing_that_cannot_be_recorded(workspace, monkeypatch):
+    key = fill_clinic()["own"]
+    monkeypatch.setattr(workspace.store.clinic, "record", Mock(side_effect=StoreError("Full.")))
+    with pytest.raises(StoreError):
+        as_role("counselor").session(key)
+    assert workspace.session(key).counselor == "ownmarker"
+
+
 def test_the_audit_trail_says_who_did_what_and_holds_no_text():
     keys, supervisor = fill_clinic(), as_role("supervisor")
     for action, _ in ACTIONS.values():
@@ -108,13 +125,14 @@ def test_the_audit_trail_says_who_did_what_and_holds_no_text():
         ({"email": "stranger@example.org"}, "not on the list"),
         ({"email": "left@example.org"}, "has ended"),
         ({"email_verified": False}, "verified"),
+        ({"email_verified": "false"}, "verified"),
         ({"iat": time.time() - 13 * 3600}, "expired"),
         ({"iat": None}, "expired"),
     ],
 )
 def test_sign_in_is_refused(claims, cause):
     people = {
-        "a@example.org": Person("a@example.org", "researcher"),
+        "a@example.org": Person("a@example.org", "researcher", until=dt.date.today()),
         "left@example.org": Person("left@example.org", "researcher", until=dt.date(2020, 1, 1)),
     }
     sound = {

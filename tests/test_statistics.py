@@ -8,12 +8,26 @@ import pytest
 from scipy.stats import pearsonr
 from sklearn.linear_model import Lasso
 from statsmodels.discrete.discrete_model import Logit
+from statsmodels.stats.contingency_tables import Table
 
-from analytics import before_challenge, drift, lasso, reactions, transitions, trends
+from analytics import (
+    agreement,
+    before_challenge,
+    drift,
+    lasso,
+    reactions,
+    resampling,
+    transitions,
+    trends,
+)
 from analytics.caseload import Caseload
 from analytics.comparison import compare
+from analytics.scales import PAPER
 from benchmarks.synthetic import World
 from data.errors import TooLittleData
+from data.reference.paper import SD_SCORE
+from data.transcript import Review
+from tests.support.sessions import scripted, with_sentence
 
 PLANTED = World(clients=60, negative_effect=-45)
 
@@ -133,3 +147,55 @@ def test_a_group_difference_is_found_between_and_within_clients(by_period):
     table = compare(changed(caseload, score=caseload.sessions.score + 4 * in_b), ~in_b, in_b)
     assert table.query("q < 0.05").measure.tolist() == ["score"]
     assert table.low[0] < 4 < table.high[0]
+
+
+def test_a_p_value_is_two_sided():
+    assert resampling.p_value(-2.228, 10) == pytest.approx(0.05, abs=1e-4)
+
+
+def test_hedges_g_by_hand_without_the_sessions_that_are_in_both_groups():
+    scores = [1, 2, 3, 4, 3, 4, 5, 6, 100]
+    sessions = [scripted("IO | GI", client=str(n), score=x) for n, x in enumerate(scores)]
+    place = np.arange(9)
+    row = compare(Caseload.of(sessions), (place < 4) | (place == 8), place >= 4).iloc[0]
+    assert (row.measure, row.clients_b, row.difference) == ("score", 4, 2)
+    assert row.hedges_g == pytest.approx(2 / np.sqrt(5 / 3) * (1 - 3 / 23))
+
+
+def test_reliable_change_is_jacobson_and_truaxs_until_it_can_be_measured():
+    error = SD_SCORE * np.sqrt(1 - 0.8)
+    found = drift.reliable_change(pd.DataFrame({"change": [1.0]}), PAPER)
+    assert found == (pytest.approx(1.96 * np.sqrt(2 * error**2)), False)
+
+
+def test_control_limits_lie_at_three_standard_deviations():
+    series = ratings_of(PLANTED.caseload(0))
+    chart = trends.control_chart(series).iloc[0]
+    assert chart.upper_limit - chart.lower_limit == pytest.approx(6 * series.value.std())
+
+
+def test_a_trend_is_not_made_of_which_clients_came_later():
+    client, visit = np.divmod(np.arange(48), 6)
+    noise = np.random.default_rng(0).normal(0, 0.1, 48)
+    days = pd.Timestamp("2026-01-01") + pd.to_timedelta(client * 60 + visit * 30, "D")
+    found = trends.trend(
+        pd.DataFrame({"date": days, "client": client, "value": client * 5 + noise})
+    )
+    assert abs(found.slope) < 0.05
+
+
+def test_adjusted_residuals_are_statsmodels():
+    session = scripted("IO | GI | " * 5 + "IO | DF | " * 2 + "CF | DF | " * 4 + "CF | GI")
+    table = transitions.transitions(Caseload.of([session])).query("count > 0")
+    expected = Table(table["count"].to_numpy().reshape(2, 2)).standardized_resids
+    assert table.residual.to_numpy() == pytest.approx(expected.ravel())
+
+
+@pytest.mark.parametrize(
+    ("votes", "majority"), [("AB", None), ("AABB", None), ("AAB", "confrontation"), ("A", None)]
+)
+def test_a_tie_or_a_lone_coder_is_no_majority(votes, majority):
+    labels = {"A": "confrontation", "B": "answer"}
+    codings = tuple(Review(labels[vote], str(n)) for n, vote in enumerate(votes))
+    session = with_sentence(scripted("IO | GI"), 0, codings=codings)
+    assert agreement.disagreements(session) == {0: majority}

@@ -102,6 +102,31 @@ def test_the_same_transcript_is_recognised_unless_its_details_differ():
         sessions.add(scripted("RS | CO | IO", id=sessions.id_of(key)), "a")
 
 
+def test_the_same_words_on_another_day_are_another_session():
+    sessions = open_store().sessions
+    days = [dt.date(2026, 3, day) for day in (2, 9, 2)]
+    assert [sessions.add(scripted("IO | GI", date=day), "a")[1] for day in days] == [
+        True,
+        True,
+        False,
+    ]
+
+
+def test_a_search_takes_its_signs_literally():
+    sessions = open_store().sessions
+    key, _ = sessions.add(scripted("IO | GI", "100% a_b"), "a")
+    sessions.add(scripted("IO | GI", "1000 acb"), "a")
+    assert sessions.containing("100%") == sessions.containing("a_b") == {key}
+
+
+def test_retention_spares_its_last_day_and_the_bundled_sessions():
+    sessions, day = open_store().sessions, dt.date(2026, 3, 2)
+    old, _ = sessions.add(scripted("IO | GI", "a", date=day - dt.timedelta(1)), "a")
+    sessions.add(scripted("IO | GI", "b", date=day), "a")
+    sessions.add(scripted("IO | GI", "c", date=dt.date(2020, 1, 1)), "a", is_bundled=True)
+    assert sessions.older_than(day) == [old]
+
+
 def test_several_processes_share_a_database_and_lose_no_write():
     watcher = open_store()
     assert stored(watcher) == []
