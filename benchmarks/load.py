@@ -120,7 +120,7 @@ def main(browsers: int, rounds: int) -> None:
                 {"name": "bulk.jsonl", "mimeType": "text/plain", "buffer": _unlabelled(400)}
             )
             uploader.get_by_role("button", name="Label and store 400").click(timeout=120_000)
-            uploader.get_by_text("This goes on if you close the tab.").wait_for()
+            uploader.get_by_text("This goes on if you leave the page").wait_for()
             uploader.close()
             busy = _work(readers, rounds)
             imported = store.sessions.listing().id.str.startswith("bulk").sum()

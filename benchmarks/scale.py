@@ -65,7 +65,7 @@ def main(times: int) -> None:
                 drawn = "document.querySelector('[class*=st-key-row_], .js-plotly-plot .main-svg')"
                 report = f"{name}: first draw {time_to_settle(page, start, drawn):.2f} s"
                 if name != "sessions":
-                    page.locator(".st-key-filter_counselor input").click()
+                    page.locator("[class*=st-key-filter_counselor] input").click()
                     option = page.get_by_role("option", name="counselor 0")
                     option.hover()
                     start = time.perf_counter()
