@@ -7,7 +7,7 @@ import streamlit as st
 
 from components.messages import confirm, explained, explained_next, say_next, show_errors
 from components.navigation import link_to_session, open_session, script
-from components.sign_in import viewer, workspace
+from components.sign_in import workspace
 from components.text import md
 from data.i18n import plural, t
 from data.store.jobs import Job
@@ -18,12 +18,14 @@ from workflows.job_kinds import KINDS, remarks, tally
 
 # The job whose session opens when it is ready, as long as its viewer waits on this page.
 AWAITED = "awaited_job"
+_WATCHED = "watched_jobs"
 # These show jobs in full.
 _PAGES_WITH_JOBS = ("", "add", "model")
 
 
 def show_jobs(kinds: Sequence[str] = tuple(KINDS)) -> None:
     running = {job.id for job in jobs.jobs_of(workspace()) if job.kind in kinds and job.is_running}
+    st.session_state.setdefault(_WATCHED, set()).update(running)
     st.fragment(_cards, run_every=0.5 if running else None)(kinds, running)
     if job := st.session_state.pop("job_to_cancel", None):
         consequence = plural(
@@ -40,14 +42,16 @@ def show_jobs(kinds: Sequence[str] = tuple(KINDS)) -> None:
 
 
 def show_in_corner(page: str) -> None:
-    """On the other pages, where it moves nothing."""
-    if page not in _PAGES_WITH_JOBS:
-        st.session_state.pop(AWAITED, None)
-        if viewer().may("read") and (
-            found := [x for x in jobs.jobs_of(workspace()) if x.left or any(remarks(x))]
-        ):
-            every = 2 if any(job.is_running for job in found) else None
-            st.fragment(_brief, run_every=every)({job.id for job in found})
+    """On the other pages, where it moves nothing. Only the jobs that this tab has watched."""
+    if page in _PAGES_WITH_JOBS:
+        return
+    st.session_state.pop(AWAITED, None)
+    if watched := st.session_state.get(_WATCHED):
+        own = (job for job in jobs.jobs_of(workspace()) if job.id in watched)
+        found = [job for job in own if job.left or any(remarks(job))]
+        st.session_state[_WATCHED] = {job.id for job in found}
+        every = 2 if any(job.is_running for job in found) else None
+        st.fragment(_brief, run_every=every)(st.session_state[_WATCHED])
 
 
 def have_downloaded(wanted: Sequence[Download], *, start: bool = False) -> bool:

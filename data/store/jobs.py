@@ -100,11 +100,16 @@ class Jobs:
 
     def all(self) -> list[Job]:
         """Oldest first, and without their payloads."""
-        shown = sa.select(*(x for x in _steps.c if x.name != "payload")).order_by(_steps.c.number)
+        is_waiting = _steps.c.state == WAITING
+        waiting = sa.select(_steps.c.job, sa.func.count()).where(is_waiting).group_by(_steps.c.job)
+        columns = (x for x in _steps.c if x.name != "payload")
+        shown = sa.select(*columns).where(~is_waiting).order_by(_steps.c.number)
         with self._database.snapshot() as connection:
             rows = connection.execute(_jobs.select().order_by(_jobs.c.created_at))
             found = {row.id: Job(**row._asdict()) for row in rows}
-            for step in connection.execute(shown) if found else ():
+            for name, count in connection.execute(waiting):
+                found[name].left = count
+            for step in connection.execute(shown):
                 job = found[step.job]
                 job.left += step.state != ENDED
                 if step.state == ENDED:
