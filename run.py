@@ -72,6 +72,8 @@ def test(arguments: list[str]) -> int:
         ["mypy"],
         ["pytest", "-n", "2", "--dist", "worksteal", *arguments],
     ]
+    # The checks already fill the cores, and torch's threads would spin while they wait for one.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
     running = [
         (name, subprocess.Popen([str(PROGRAMS / name), *rest], cwd=ROOT)) for name, *rest in checks
     ]

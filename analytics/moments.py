@@ -1,4 +1,4 @@
-"""The few moments of a session that are most worth a supervisor's ten minutes."""
+"""A key moment, and rules over the labels that find some where no model has suggested any."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -14,11 +14,11 @@ from data.i18n import t, translatable
 from data.taxonomy import CHALLENGING, DEEPER, NEGATIVE, POSITIVE, QUESTIONS, REFLECTIONS, name_of
 
 TITLES = {
-    "opened": translatable("A challenge opened the client up"),
+    "opened": translatable("The client opened up"),
     "followed": translatable("Following closely led deeper"),
     "repaired": translatable("A rupture, then a repair"),
     "half_mended": translatable("A rupture, perhaps mended"),
-    "rupture": translatable("A rupture that stayed open"),
+    "rupture": translatable("A strain between the two"),
     "unmended": translatable("A challenge before the rupture was mended"),
     "questions": translatable("A long run of questions"),
     "missed_insight": translatable("An insight that was not taken up"),
@@ -26,8 +26,13 @@ TITLES = {
     "early_advice": translatable("Advice before the problem was explored"),
     "pushing_on": translatable("Pushing on while the client resists"),
     "circling": translatable("Exploring to the end"),
+    "risk_left_open": translatable("A risk that was left open"),
+    "risk_handled": translatable("A risk that was followed through"),
+    "dropped_disclosure": translatable("A disclosure that was dropped"),
+    "parroting": translatable("Echoes that led nowhere"),
+    "attuned": translatable("A disclosure that was met"),
 }
-_STRENGTHS = ("opened", "followed", "repaired")
+_STRENGTHS = ("opened", "followed", "repaired", "attuned", "risk_handled")
 _RUN_OF_QUESTIONS = 4
 _TAKING_UP = bits(
     [
@@ -57,6 +62,8 @@ class Moment:
     weight: float
     # Whether a label that it rests on is unsure.
     is_unsure: bool
+    # That a reader raises it too, where a model has suggested it.
+    chance: float | None = None
 
     @property
     def title(self) -> str:

@@ -15,7 +15,7 @@ from data.track import NONE
 OPENING, EXPLORATION, INSIGHT, ACTION, CLOSING = range(len(STAGES))
 MOVES = {
     "forward": translatable("Forward"),
-    "skipped": translatable("Skipped a stage"),
+    "skipped": translatable("Forward by more than a stage"),
     "back": translatable("Back"),
     "back_after_resistance": translatable("A step back after resistance"),
     "crisis": translatable("Into crisis"),

@@ -1,12 +1,17 @@
 """A session's risk cues, each with what the counselor did about it."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from data.taxonomy import COUNSELOR, QUESTIONS, RISKS
-from data.transcript import Sentence, Session
+from data.scheme import CHILDREN, CUES, STEPS
+from data.taxonomy import CLIENT, COUNSELOR, QUESTIONS, RISKS
+from data.transcript import UNSURE_BELOW, Sentence, Session, Turn
 
-# The model's topic covers suicide and self-harm. These words cover the other kinds of harm.
+CHILD = "child_at_risk"
+_SUICIDE = ("attempt", "plan", "active_ideation", "passive_ideation")
+# For a session that no model has read for steps. Its topic covers suicide and self-harm, and these
+# words the other kinds of harm.
 _SAFETY_WORDS = re.compile(
     r"\b(?:safe(?:ty)?|unsafe|danger|(?:hurt|harm)\w* (?:you|him|her|them|anyone))\b|安全|危[险險]|[伤傷]害|受[伤傷]",
     re.I,
@@ -24,23 +29,65 @@ class Cue:
     words: str
     # The gravest of them.
     sentence: Sentence
+    concerns_a_child: bool = False
+    # False where the model doubts it, or only the phrase list raised it.
+    is_sure: bool = True
 
     @property
     def place(self) -> int:
         return self.places[0]
 
+    @property
+    def kinds(self) -> list[str]:
+        return list(dict.fromkeys([self.sentence.risk or "", *[CHILD] * self.concerns_a_child]))
+
+
+@dataclass(frozen=True)
+class Danger:
+    """The cues that tell of one kind of harm, in the order in which they were said."""
+
+    cues: list[Cue]
+
+    @property
+    def standing(self) -> list[Cue]:
+        return [cue for cue in self.cues if cue.sentence.flag != "dismissed"]
+
+    @property
+    def lead(self) -> Cue:
+        return min(self.cues, key=_urgency)
+
+
+def dangers(cues: Sequence[Cue]) -> list[Danger]:
+    """The sure ones first, and among those the gravest. Deciding on a cue moves none."""
+    groups: dict[str, list[Cue]] = {}
+    for cue in sorted(cues, key=_urgency):
+        kind = cue.sentence.risk or ""
+        groups.setdefault(_SUICIDE[0] if kind in _SUICIDE else kind, []).append(cue)
+    return [Danger(sorted(group, key=lambda cue: cue.place)) for group in groups.values()]
+
+
+def steps_after(session: Session, place: int) -> list[tuple[int, str]] | None:
+    """By sentence number, from the floor that `place` answers. None where no model has looked."""
+    lines = list(session.sentences())
+    if all(sentence.value(STEPS) is None for _, sentence in lines):
+        return None
+    start = place
+    for role in (CLIENT, COUNSELOR):
+        while start and lines[start - 1][0].role == role:
+            start -= 1
+    return [
+        (number, step)
+        for number, (turn, sentence) in enumerate(lines[start:], start)
+        for step in sentence.value(STEPS) or ()
+        if turn.role == COUNSELOR
+    ]
+
 
 def risk_cues(session: Session) -> list[Cue]:
-    """The gravest first, and the dismissed ones last."""
+    """The sure ones first, the gravest first among those, and the dismissed ones last."""
     lines = list(session.sentences())
     by_counselor = [turn.role == COUNSELOR for turn, _ in lines]
-    questions = [
-        place
-        for place, (turn, s) in enumerate(lines)
-        if by_counselor[place]
-        and (s.label in QUESTIONS or _ASKS.search(turn.words_of(s)))
-        and ("suicide" in (s.topics or ()) or _SAFETY_WORDS.search(turn.words_of(s)))
-    ]
+    questions = [n for n, line in enumerate(lines) if by_counselor[n] and _asks_about_safety(*line)]
     # The flagged sentences of one turn are one disclosure, unless a reviewer treated them apart.
     flagged: dict[tuple[int, str], list[int]] = {}
     for place, (_, sentence) in enumerate(lines):
@@ -62,9 +109,32 @@ def risk_cues(session: Session) -> list[Cue]:
                 question,
                 words,
                 min((lines[i][1] for i in places), key=_gravity),
+                any(lines[i][1].value(CHILDREN) for i in places),
+                any(_is_sure(lines[i][1]) for i in places),
             )
         )
-    return sorted(cues, key=lambda cue: (cue.sentence.flag == "dismissed", _gravity(cue.sentence)))
+    return sorted(cues, key=lambda cue: (cue.sentence.flag == "dismissed", _urgency(cue)))
+
+
+def _asks_about_safety(turn: Turn, sentence: Sentence) -> bool:
+    if (steps := sentence.value(STEPS)) is not None:
+        return any(step.startswith("asks_") for step in steps)
+    words = turn.words_of(sentence)
+    return bool(
+        (sentence.label in QUESTIONS or _ASKS.search(words))
+        and ("suicide" in (sentence.topics or ()) or _SAFETY_WORDS.search(words))
+    )
+
+
+def _is_sure(sentence: Sentence) -> bool:
+    cue = sentence.annotations[CUES]
+    if cue.confidence is None:
+        return sentence.risk_source != "phrases"
+    return cue.confidence >= UNSURE_BELOW or sentence.risk_source == "both"
+
+
+def _urgency(cue: Cue) -> tuple[bool, int]:
+    return not cue.is_sure, _gravity(cue.sentence)
 
 
 def _gravity(sentence: Sentence) -> int:

@@ -98,6 +98,18 @@ def standing_out(followed: pd.DataFrame) -> pd.DataFrame:
     )
 
 
+def clear_leaders(caseload: Caseload, behaviors: list[str]) -> pd.DataFrame:
+    """Those of `standing_out` whose interval lies wholly above that of all the other strategies."""
+    counts = pair_counts(caseload)
+    part, whole = counts[..., np.isin(BEHAVIORS, behaviors)].sum(axis=2), counts.sum(axis=2)
+    leaders = standing_out(followed_by(caseload, behaviors))
+    if leaders.empty:
+        return leaders
+    rest = shares_with_intervals(*(x.sum(axis=1, keepdims=True) - x for x in (part, whole)))
+    others = pd.Series(rest["high"], STRATEGIES)[leaders.strategy].to_numpy()
+    return leaders[leaders.low > others]
+
+
 def challenge_outcomes(caseload: Caseload) -> dict[str, int]:
     """Counts of exchanges: challenges and their answers, and what came after negative reactions."""
     exchanges = caseload.exchanges

@@ -65,7 +65,11 @@ def _labelled_sessions(files: tuple[Path, ...]) -> list[Session]:
     help="The share of clients to test on.",
 )
 @click.option("--seed", type=click.IntRange(0), default=0)
-@click.option("--recipe", type=_PATH, help="Rebuild the shipped weights from this recipe.")
+@click.option(
+    "--recipe",
+    type=_PATH,
+    help="Rebuild the shipped weights from this recipe; with --model, only its reviewers.",
+)
 @_public
 def train(
     files: tuple[Path, ...],
@@ -94,7 +98,8 @@ def train(
     if recipe:
         from models.training.recipe import build_from_recipe
 
-        emit(str(build_from_recipe(recipe, _required(public), out, progress).folder))
+        kept = load_manifest(model) if model else None
+        emit(str(build_from_recipe(recipe, _required(public), out, progress, kept).folder))
         return
     current = load_manifest(model or active_folder())
     trained = training.train(

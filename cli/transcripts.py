@@ -1,5 +1,6 @@
-"""`convert`, `label`, `import` and `export`."""
+"""`convert`, `label`, `review`, `import` and `export`."""
 
+import json
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -66,6 +67,25 @@ def label(model: Path | None, kind: str, exact: bool, **reading: Any) -> None:
             emit(to_csv(sentence_table(labelled), is_start=number == 0))
         else:
             emit(native.to_line(labelled))
+    batch.finish()
+
+
+@click.command()
+@reading_options
+@model_option
+@out_option
+def review(model: Path | None, **reading: Any) -> None:
+    """Write each session's key moments, risk cues and steps for safety. Stores nothing."""
+    from models.choice import active_folder
+    from models.labeler import Labeler
+    from models.manifest import load_manifest
+    from workflows.reviewing import review_record
+
+    labeler = Labeler(load_manifest(model or active_folder()))
+    batch, progress = Batch(**reading), ProgressLine()
+    for _, session in batch:
+        record = review_record(labeler.label(with_sentences(session), progress))
+        emit(json.dumps(record, ensure_ascii=False))
     batch.finish()
 
 
@@ -157,7 +177,7 @@ def export(ids: tuple[str, ...], deidentify: bool, also_replace: tuple[str, ...]
     batch.finish()
 
 
-COMMANDS = [convert, label, import_, export]
+COMMANDS = [convert, label, review, import_, export]
 
 
 forward_moved_names(__name__)

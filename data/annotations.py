@@ -28,6 +28,8 @@ class Source(Flag):
 class Annotation:
     value: Value
     source: Source
+    # A model's probability, where it gives one.
+    confidence: float | None = None
 
 
 # By the name of a layer. Where a layer is missing, nobody has looked.
@@ -47,8 +49,9 @@ def prevailing(layer: str, standing: Annotation | None, offered: Annotation) -> 
         if not (first and second) and first != second:
             return standing if first else offered
         if first and standing.source.is_machine and offered.source.is_machine:
+            confidence = standing.confidence or offered.confidence
             graver = standing if first >= second else offered
-            return Annotation(graver.value, standing.source | offered.source)
+            return Annotation(graver.value, standing.source | offered.source, confidence)
     return offered if offered.source.rank > standing.source.rank else standing
 
 

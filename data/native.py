@@ -4,126 +4,23 @@ import datetime as dt
 import json
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
+
+import msgspec
 
 from data.annotations import Annotation, Annotations, Source
 from data.errors import InputError
 from data.implied_sources import implied_source
+from data.moments import LEARNED_KINDS, Suggestion
+from data.native_writing import FORMAT_VERSION as FORMAT_VERSION
+from data.native_writing import Record as Record
+from data.native_writing import to_line as to_line
+from data.native_writing import to_record as to_record
 from data.ratings import checked_rating
-from data.scheme import SENTENCE_LAYERS, TURN_LAYERS, Layer, Value
+from data.scheme import CUES, LAYERS, SENTENCE_LAYERS, STAGING, SYMPTOMS, TURN_LAYERS, Layer, Value
 from data.taxonomy import ROLES, Role, find_label, labels_of
-from data.transcript import Annotated, Mark, Note, Prediction, Review, Sentence, Session, Turn
-
-FORMAT_VERSION = 1
-
-Record = dict[str, Any]
-
-
-def to_line(session: Session) -> str:
-    line = json.dumps(to_record(session), ensure_ascii=False)
-    # Valid inside JSON, but many readers of JSON Lines would cut the line there, or drop them.
-    for separator in "\u2028\u2029\x85\ufeff":
-        line = line.replace(separator, f"\\u{ord(separator):04x}")
-    return line
-
-
-def to_record(session: Session) -> Record:
-    model = session.models[-1] if session.models else None
-    return _present(
-        format_version=FORMAT_VERSION,
-        id=session.id,
-        local_id=session.local_id,
-        title=session.title,
-        language=session.language,
-        counselor=session.counselor,
-        client=session.client,
-        client_is_shared=session.client_is_shared or None,
-        date=session.date and session.date.isoformat(),
-        score=_whole(session.score),
-        score_min=_whole(session.score_min),
-        score_max=_whole(session.score_max),
-        lower_is_better=session.lower_is_better or None,
-        tags=list(session.tags) or None,
-        group=session.group,
-        invented=session.invented or None,
-        deidentified=session.deidentified or None,
-        model=model,
-        notes=_plain(session.notes),
-        turns=[_turn_record(turn, model) for turn in session.turns],
-    )
-
-
-def _turn_record(turn: Turn, model: str | None) -> Record:
-    return (
-        _present(
-            role=turn.role,
-            speaker=turn.speaker,
-            time=turn.time,
-            end_time=turn.end_time,
-            text=turn.text,
-        )
-        | _annotation_record(turn, TURN_LAYERS, turn.is_predicted, None)
-        | _present(
-            marks=_plain(turn.marks),
-            sentences=[_sentence_record(s, model) for s in turn.sentences] or None,
-        )
-    )
-
-
-def _sentence_record(sentence: Sentence, session_model: str | None) -> Record:
-    record = _present(start=sentence.start, end=sentence.end, label=sentence.label)
-    if guess := sentence.prediction:
-        record |= _present(
-            confidence=guess.confidence,
-            runner_up=guess.runner_up,
-            model_label=guess.label if sentence.review else None,
-        )
-        if guess.model != session_model:
-            record["model"] = guess.model
-    if sentence.review:
-        record |= _present(reviewer=sentence.review.by, reviewed_at=sentence.review.at)
-    risk_source = sentence.risk_source
-    record |= _annotation_record(sentence, SENTENCE_LAYERS, bool(guess), risk_source)
-    return record | _present(
-        risk_source=risk_source,
-        earlier_reviews=_plain(sentence.earlier_reviews),
-        codings=_plain(sentence.codings),
-        marks=_plain(sentence.marks),
-    )
-
-
-def _annotation_record(
-    unit: Annotated, layers: dict[str, Layer], is_predicted: bool, risk_source: str | None
-) -> Record:
-    """A source is written out only where the rest of the record does not imply it."""
-    record: Record = {}
-    sources = {}
-    for name, layer in layers.items():
-        if found := unit.annotations.get(name):
-            value = list(found.value) if isinstance(found.value, tuple) else found.value
-            record[layer.key] = None if value == layer.empty else value
-            implied = implied_source(name, found.value, is_predicted, unit.marks, risk_source)
-            if found.source != implied:
-                sources[layer.key] = [str(source.name).lower() for source in found.source]
-    return record | {"sources": sources} if sources else record
-
-
-def _plain(entries: Sequence[Note | Mark | Review]) -> list[Record] | None:
-    return [_present(**asdict(entry)) for entry in entries] or None
-
-
-def _present(**fields: Any) -> Record:
-    return {key: value for key, value in fields.items() if value is not None}
-
-
-def _whole(number: float | None) -> float | None:
-    return (
-        int(number)
-        if number is not None and abs(number) < 1e15 and number == int(number)
-        else number
-    )
+from data.transcript import Mark, Note, Prediction, Review, Sentence, Session, Turn
 
 
 def read_files(paths: Iterable[Path]) -> list[Session]:
@@ -181,6 +78,7 @@ def from_record(record: Any) -> Session:
         local_id=_text(record, "local_id"),
         client_is_shared=record.get("client_is_shared") is True,
         deidentified=record.get("deidentified") is True,
+        moments=_moments(record, len(turns)),
     )
 
 
@@ -246,12 +144,37 @@ def _annotations(
 ) -> Annotations:
     found = {}
     for name, layer in layers.items():
-        if layer.key in record and (value := _value(record, layer)) is not None:
+        if layer.key in record and (value := _usable(record, name)) is not None:
             source = _stated_source(record, layer) or implied_source(
                 name, value, is_predicted, marks, _text(record, "risk_source")
             )
-            found[name] = Annotation(value, source)
+            chance = record.get(f"{layer.key}_confidence")
+            found[name] = Annotation(value, source, chance if type(chance) is float else None)
     return found
+
+
+def _usable(record: Record, name: str) -> Value | None:
+    """A later layer's key was once unknown, so a file may use it for something else."""
+    try:
+        return _value(record, LAYERS[name])
+    except InputError:
+        if name in (STAGING, SYMPTOMS, CUES):
+            raise
+        return None
+
+
+def _moments(record: Record, turn_count: int) -> tuple[Suggestion, ...] | None:
+    try:
+        found = msgspec.convert(record.get("moments"), tuple[Suggestion, ...])
+    except msgspec.ValidationError:
+        return None
+    return tuple(
+        x
+        for x in found
+        if x.kind in LEARNED_KINDS
+        and 0 <= x.first_turn <= x.last_turn < turn_count
+        and 0 <= x.confidence <= 1
+    )
 
 
 def _value(record: Record, layer: Layer) -> Value | None:

@@ -80,6 +80,7 @@ class Scheme(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 SCHEME = msgspec.toml.decode(Path(__file__).with_suffix(".toml").read_bytes(), type=Scheme)
 LAYERS = SCHEME.layers
 ACTS, STAGING, SYMPTOMS, CUES, DENIALS = "acts", "stages", "topics", "cues", "denials"
+CHILDREN, STEPS, SKILLS, TALK = "children", "steps", "skills", "talk"
 # A sentence's act has a confidence and a history of reviews. The other layers are all alike.
 FURTHER_LAYERS = {name: layer for name, layer in LAYERS.items() if name != ACTS}
 SENTENCE_LAYERS = {name: x for name, x in FURTHER_LAYERS.items() if x.unit == "sentence"}

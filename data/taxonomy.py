@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from data.i18n import interface_language, t, translatable
-from data.scheme import ACTS, CUES, LAYERS, STAGING, SYMPTOMS, Words
+from data.scheme import ACTS, CUES, LAYERS, SKILLS, STAGING, SYMPTOMS, Words
 from data.scheme import CLIENT as CLIENT
 from data.scheme import COUNSELOR as COUNSELOR
 from data.scheme import ROLES as ROLES
@@ -127,3 +127,12 @@ def find_label(spelling: str, role: Role) -> str | None:
     if spelling in LABELS and LABELS[spelling].role == role:
         return spelling
     return _BY_SPELLING.get((role, _squash(spelling)))
+
+
+def skills_open_to(label: str | None, words: str) -> list[str]:
+    """Any act can be put as a question. In motivational interviewing an interpretation reflects."""
+    is_question = label in QUESTIONS or words.rstrip("\"'”’) ").endswith(("?", "？"))
+    group = (
+        "question" if is_question else "reflection" * (label in (*REFLECTIONS, "interpretation"))
+    )
+    return [code for code, x in LAYERS[SKILLS].codes.items() if x.group == group]

@@ -9,6 +9,7 @@ from typing import Any, Self
 
 from data.annotations import Annotation, Annotations, prevailing
 from data.implied_sources import implied_source, raiser_name
+from data.moments import Suggestion
 from data.scheme import CUES, DENIALS, STAGING, SYMPTOMS
 from data.taxonomy import NO_RISK, Role
 
@@ -256,6 +257,8 @@ class Session:
     # Whether the client's code means one person with every counselor.
     client_is_shared: bool = False
     deidentified: bool = False
+    # The best first. None where no model has looked for them.
+    moments: tuple[Suggestion, ...] | None = None
 
     def sentences(self) -> Iterator[tuple[Turn, Sentence]]:
         return ((turn, sentence) for turn in self.turns for sentence in turn.sentences)

@@ -59,7 +59,8 @@ def model_card(evaluation: Evaluation) -> str:
 def card_sections(evaluation: Evaluation) -> dict[str, str]:
     sets = evaluation["sets"]
     sections = {
-        t("How often is it right?"): "\n\n".join(
+        **review_sections(evaluation.get("review")),
+        t("How often is a label right?"): "\n\n".join(
             [
                 t(
                     "Macro-F1 over the labels that occur, from 0 to 1, on conversations that it was not trained "
@@ -103,6 +104,61 @@ def card_sections(evaluation: Evaluation) -> dict[str, str]:
     sections[t("Stages, symptom topics and risk cues")] = _further_heads(evaluation)
     sections[t("What was it trained and tested on?")] = _provenance(evaluation)
     return sections
+
+
+def review_sections(review: Evaluation | None) -> dict[str, str]:
+    if not review:
+        return {}
+
+    def rate(counts: Sequence[int]) -> str:
+        return f"{counts[0] / counts[1]:.0%} ({counts[0]}/{counts[1]})" if counts[1] else "–"
+
+    columns = [review["all"], *review["sets"], review["reader"]]
+    plain = {
+        "moments": t("Shown moments that a reader also raises, on the same side"),
+        "concern": t("The same, for concerns"),
+        "strength": t("The same, for strengths"),
+        "same_kind": t("Shown moments that a reader also gives the same name"),
+        "top_moments": t("Each reader's first two moments that are shown"),
+    }
+    paired = {
+        "cues": t("Turns with a risk cue"),
+        "sessions_with_cues": t("Sessions with a risk cue"),
+        "children": t("Sessions with a child at risk"),
+        "steps": t("Steps for safety, by turn and kind"),
+    }
+    rows = [[title, *(rate(x[key]) for x in columns)] for key, title in plain.items()]
+    rows.insert(
+        1, [t("The same passages, placed at random"), *(f"{x['chance']:.0%}" for x in columns)]
+    )
+    rows += [
+        [f"{title}: {word}", *(rate(x[key][side]) for x in columns)]
+        for key, title in paired.items()
+        for side, word in (("right", t("right")), ("found", t("found")))
+    ]
+    skills = {"question": t("Open or closed"), "reflection": t("Simple or complex"), "talk": t("Change, sustain or neutral")}  # fmt: skip
+    parts = [
+        t(
+            "What the session page shows, on {count} whole sessions. Each has two independent model-labelled readings, and no clinician's. "
+            "Right is what either has, and found is of what both have. The last column scores one against the other. "
+            "Most of the KokoroChat sessions were chosen for words of danger. Which moments are shown was settled "
+            "with this set's results in view, so those figures may flatter.",
+            count=review["all"]["sessions"],
+        ),
+        _table(["", t("All"), *map(set_title, review["sets"]), t("A second reader")], rows),
+        _table(
+            [t("Kind of moment"), t("Raised by a reader, on the same side")],
+            [[f"`{kind}`", rate(counts)] for kind, counts in review["all"]["kinds"].items()],
+        ),
+        _table(
+            [t("Against AnnoMI's experts, in English"), t("Macro-F1 by turn"), t("Turns")],
+            [
+                [title, *(review["skills"][key][x] for x in ("f1", "turns"))]
+                for key, title in skills.items()
+            ],
+        ),
+    ]
+    return {t("How far can the review be trusted?"): "\n\n".join(parts)}
 
 
 def headline_table(evaluation: Evaluation) -> str:

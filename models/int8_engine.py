@@ -46,15 +46,19 @@ class Int8Engine:
         self.batch_size = 6 * cores
 
     def run(self, windows: Sequence[Window]) -> Floats:
-        return np.concatenate(list(self._pool.map(self._logits, windows)))[:, self._rows]
+        return self.read(windows)[:, : len(self._rows)]
 
-    def _logits(self, window: Window) -> Floats:
+    def read(self, windows: Sequence[Window]) -> Floats:
+        return np.concatenate(list(self._pool.map(self._rows_of, windows)))
+
+    def _rows_of(self, window: Window) -> Floats:
         embedded = self._weights.words(window.ids) + self._positions[: len(window.ids)]
         mask = np.where(window.floors[:, None] >= window.floors, np.float32(0), np.float32(-1e4))
         [states] = self._session.run(None, {"embedded": embedded, "mask": mask})
         pooled = np.stack([states[start:end].mean(0) for start, end in window.spans])
         # Not `@`: numpy's own threads would fight the pool for the cores.
-        return np.asarray(np.einsum("sw,wo->so", pooled, self._head) + self._bias)
+        logits = np.einsum("sw,wo->so", pooled[:, : len(self._head)], self._head) + self._bias
+        return np.hstack([logits[:, self._rows], pooled])
 
 
 def _session(graph: bytes) -> onnxruntime.InferenceSession:
@@ -84,7 +88,7 @@ def _compiled(base: Path, weights: Path, spec: Encoder) -> bytes:
             return graph
     # Through a mapping of its own, so that the pages read for this are let go afterwards.
     graph = int8_graph.encoder_graph(
-        MergedWeights(base, weights), spec.layers, pairs_overflow=overflow
+        MergedWeights(base, weights), spec.layers, pairs_overflow=overflow, with_middle=True
     )
     partial = folder / f"{name}.{os.getpid()}.{threading.get_ident()}.partial"
     try:

@@ -30,12 +30,20 @@ def probe_graph() -> bytes:
     return graph.serialised({"x": (TensorProto.UINT8, [8, 64])}, result)
 
 
-def encoder_graph(weights: MergedWeights, layers: int, *, pairs_overflow: bool) -> bytes:
-    """From "embedded" [n, width] and an additive "mask" [n, n] to the token states."""
+def encoder_graph(
+    weights: MergedWeights, layers: int, *, pairs_overflow: bool, with_middle: bool = False
+) -> bytes:
+    """From "embedded" [n, width] and an additive "mask" [n, n] to the token states.
+
+    `with_middle` puts those of the middle block beside them.
+    """
     encoder = _Encoder(weights, pairs_overflow)
-    states = encoder.normalised("embedded", "embeddings")
+    levels = [encoder.normalised("embedded", "embeddings")]
     for index in range(layers):
-        states = encoder.block(states, f"encoder.layer.{index}")
+        levels.append(encoder.block(levels[-1], f"encoder.layer.{index}"))
+    states = levels[-1]
+    if with_middle:
+        states = encoder.add("Concat", states, levels[layers // 2], axis=1)
     inputs: Inputs = {
         "embedded": (TensorProto.FLOAT, ["n", weights.config["hidden_size"]]),
         "mask": (TensorProto.FLOAT, ["n", "n"]),

@@ -17,12 +17,13 @@ from data.language import language_of
 from data.progress import Progress, quietly
 from data.released import formerly, forward_moved_names
 from data.transcript import Session
-from models.annotation import annotate
+from models.annotation import with_reading
 from models.bases import check_base, fetch_base, find_base
 from models.devices import best_device
 from models.manifest import Encoder, Manifest, load_manifest
 from models.outputs import NOT_TRAINED, OUTPUT_NAMES, Floats, head_rows
 from models.priority_lock import PriorityLock
+from models.reviewing.reviewer import Reading, Reviewer
 from models.windows import Packer, Window, lines_of
 
 
@@ -33,6 +34,9 @@ class Engine(Protocol):
     def description(self) -> str: ...
 
     def run(self, windows: Sequence[Window]) -> Floats: ...
+
+    def read(self, windows: Sequence[Window]) -> Floats:
+        """A row for each sentence: the logits that `run` gives, and then its vector."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +53,9 @@ class Labeler:
     def __init__(self, manifest: Manifest, *, exact: bool = False) -> None:
         self.manifest, self._exact = manifest, exact
         self._loaded: dict[str, _Loaded] = {}
+        self._reviewers = {
+            key: Reviewer(manifest.folder, spec) for key, spec in manifest.reviewers.items()
+        }
         self._loading = threading.Lock()
         self._engine_lock = PriorityLock()
         # What a load in another thread is doing, for a viewer who is waiting for it.
@@ -72,18 +79,35 @@ class Labeler:
 
         Work `in_background`, such as a bulk import, lets everyone else go first.
         """
-        spec, logits = self.logits(session, progress, in_background=in_background)
-        return annotate(session, logits, spec, self.manifest.version, again=again)
+        found = self.read(session, progress, in_background=in_background)
+        return with_reading(session, found, self.manifest.version, again=again)
+
+    def read(
+        self, session: Session, progress: Progress = quietly, *, in_background: bool = False
+    ) -> Reading:
+        key, logits, vectors = self.encoded(session, progress, in_background=in_background)
+        spec = self.manifest.encoders[key]
+        if key in self._reviewers and len(logits):
+            return self._reviewers[key].read(session, logits, vectors, spec)
+        return Reading(spec, logits)
 
     @formerly(in_background="patient")
     def logits(
         self, session: Session, progress: Progress = quietly, *, in_background: bool = False
     ) -> tuple[Encoder, Floats]:
+        """The encoder's own, before any reviewer."""
+        key, logits, _ = self.encoded(session, progress, in_background=in_background)
+        return self.manifest.encoders[key], logits
+
+    def encoded(
+        self, session: Session, progress: Progress = quietly, *, in_background: bool = False
+    ) -> tuple[str, Floats, Floats]:
+        """The encoder's key, and each sentence's logits and vector."""
         key = self.manifest.key_for(language_of(session))
         loaded = self.load(key, progress)
         with self._engine_lock.take(in_background):
             windows = loaded.packer.pack(lines_of(session))
-        results = [np.empty((0, len(OUTPUT_NAMES)), np.float32)]
+        results = []
         done = 0
         while done < len(windows):
             progress(t("Labelling"), done / len(windows))
@@ -91,11 +115,12 @@ class Labeler:
                 done : done + max(1, loaded.engine.batch_size // (3 if in_background else 1))
             ]
             with self._engine_lock.take(in_background):
-                results.append(loaded.engine.run(batch))
+                results.append(loaded.engine.read(batch))
             done += len(batch)
-        logits = np.concatenate(results)
+        rows = np.concatenate(results or [np.empty((0, len(OUTPUT_NAMES)), np.float32)])
+        logits, vectors = np.hsplit(rows, [len(OUTPUT_NAMES)])
         logits[:, loaded.untrained] = -1e4
-        return self.manifest.encoders[key], logits
+        return key, logits, vectors
 
     def load(self, key: str, progress: Progress = quietly) -> _Loaded:
         def report(doing: str, share: float) -> None:

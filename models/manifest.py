@@ -47,6 +47,24 @@ class Encoder:
 
 
 @dataclass(frozen=True)
+class Reviewing:
+    """A reviewer's file, the layers that it was trained for, and how its scores are read."""
+
+    file: str
+    sha256: str
+    layers: list[str]
+    # Its share in a cue's log-odds. The encoder's own head has the rest.
+    cue_share: float = 0.5
+    # By layer, the probability from which a code is given, and by output, what is added to a score.
+    thresholds: dict[str, float] = field(default_factory=dict)
+    shifts: dict[str, float] = field(default_factory=dict)
+    # By side, a slope and an intercept from a moment's log-odds to those of a reader's raising it.
+    calibration: dict[str, list[float]] = field(default_factory=dict)
+    # Those that were too seldom right.
+    hidden_kinds: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
 class Manifest:
     """`encoders` is keyed by language. The one under "any" serves the rest."""
 
@@ -56,11 +74,14 @@ class Manifest:
     trained_on: str = ""
     # By base and file, what it was trained on.
     base_checksums: dict[str, dict[str, str]] = field(default_factory=dict)
+    # By the key of the encoder that each reads from.
+    reviewers: dict[str, Reviewing] = field(default_factory=dict)
 
     @property
     def version(self) -> str:
         """Changes whenever the labels could."""
         settings = json.dumps({k: asdict(e) for k, e in self.encoders.items()}, sort_keys=True)
+        settings += "".join(json.dumps(asdict(x), sort_keys=True) for x in self.reviewers.values())
         return f"{self.name}-{hashlib.sha256(settings.encode()).hexdigest()[:8]}"
 
     def key_for(self, language: str) -> str:
@@ -77,6 +98,7 @@ class Manifest:
             self.base_checksums,
             SCHEME.outline,
             OUTPUT_NAMES,
+            self.reviewers,
         )
         written = msgspec.json.format(msgspec.json.encode(record), indent=1)
         (self.folder / MANIFEST).write_bytes(written + b"\n")
@@ -90,6 +112,7 @@ class _Record(msgspec.Struct):
     base_checksums: dict[str, dict[str, str]] = {}
     scheme: Outline = FIRST_OUTLINE
     outputs: list[str] = []
+    reviewers: dict[str, Reviewing] = {}
 
 
 def load_manifest(folder: Path) -> Manifest:
@@ -122,15 +145,18 @@ def load_manifest(folder: Path) -> Manifest:
         raise refusal(t("{file} is damaged", file=MANIFEST)) from error
     if not is_readable(record.scheme) or record.outputs != [x for _, x in record.scheme.places]:
         raise refusal(t("it was trained for other labels"))
-    for encoder in encoders.values():
-        weights = folder / encoder.file
+    parts: list[Encoder | Reviewing] = [*encoders.values(), *record.reviewers.values()]
+    for part in parts:
+        weights = folder / part.file
         if weights.suffix != ".safetensors":
             raise refusal(t("only safetensors weights are loaded"))
-        if not weights.is_file():
-            raise refusal(t("{file} is missing", file=encoder.file))
-        if digest_of(weights) != encoder.sha256:
-            raise refusal(t("{file} is damaged, or belongs to another model", file=encoder.file))
-    return Manifest(folder, record.name, encoders, record.trained_on, record.base_checksums)
+        if weights.parent != folder or not weights.is_file():
+            raise refusal(t("{file} is missing", file=part.file))
+        if digest_of(weights) != part.sha256:
+            raise refusal(t("{file} is damaged, or belongs to another model", file=part.file))
+    return Manifest(
+        folder, record.name, encoders, record.trained_on, record.base_checksums, record.reviewers
+    )
 
 
 def _is_sound(encoder: Encoder) -> bool:

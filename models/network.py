@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -68,6 +69,10 @@ class Network(nn.Module):
 
     def encode(self, windows: Sequence[Window]) -> Tensor:
         """Token states, [window, token, width]. A floor sees only itself and earlier floors."""
+        states: Tensor = self._through_body(windows, every_level=False).last_hidden_state
+        return states
+
+    def _through_body(self, windows: Sequence[Window], *, every_level: bool) -> Any:
         length = max(len(window.ids) for window in windows)
         ids = np.full((len(windows), length), self.body.config.pad_token_id)
         floors = np.full(ids.shape, length)
@@ -76,8 +81,7 @@ class Network(nn.Module):
             floors[row, : len(window.ids)] = window.floors
         device = self.centre.device
         sees = torch.from_numpy(floors[:, None, :, None] >= floors[:, None, None, :]).to(device)
-        states: Tensor = self.body(torch.from_numpy(ids).to(device), sees).last_hidden_state
-        return states
+        return self.body(torch.from_numpy(ids).to(device), sees, output_hidden_states=every_level)
 
     def pool(self, states: Tensor, windows: Sequence[Window]) -> Tensor:
         """The mean state of each sentence, window after window."""
@@ -93,6 +97,12 @@ class Network(nn.Module):
         pooled = self.pool(self.encode(windows), windows)
         logits: Tensor = self.head((pooled - self.centre) / self.spread)
         return logits
+
+    def read(self, windows: Sequence[Window]) -> Tensor:
+        """Each sentence's logits, and then its mean states at the top and in the middle."""
+        levels = self._through_body(windows, every_level=True).hidden_states
+        top, middle = (self.pool(levels[x], windows) for x in (-1, (len(levels) - 1) // 2))
+        return torch.cat([self.head((top - self.centre) / self.spread), top, middle], 1)
 
     def trained_state(self) -> dict[str, Tensor]:
         return {

@@ -8,7 +8,7 @@ import torch
 
 from models.manifest import Encoder
 from models.network import Network
-from models.outputs import Floats
+from models.outputs import OUTPUT_NAMES, Floats
 from models.windows import Window
 
 
@@ -25,13 +25,16 @@ class TorchEngine:
         return "Apple GPU (MPS)" if self.device == "mps" else "CPU (fp32)"
 
     def run(self, windows: Sequence[Window]) -> Floats:
+        return np.ascontiguousarray(self.read(windows)[:, : len(OUTPUT_NAMES)])
+
+    def read(self, windows: Sequence[Window]) -> Floats:
         """Out of GPU memory, halve the batch; with a batch of one, go on on the CPU."""
         done, results = 0, []
         while done < len(windows):
             batch = windows[done : done + self.batch_size]
             try:
                 with torch.inference_mode():
-                    results.append(self.network(batch).float().cpu().numpy())
+                    results.append(self.network.read(batch).float().cpu().numpy())
                 done += len(batch)
                 continue
             except RuntimeError as error:

@@ -7,6 +7,7 @@ import streamlit as st
 from data.codebook import EXAMPLES, TIE_BREAKS
 from data.i18n import t
 from data.reference.paper import CITATION
+from data.scheme import LAYERS, SKILLS, STEPS
 from data.taxonomy import (
     INTENTIONS,
     REACTIONS,
@@ -64,6 +65,11 @@ with further:
                 "**Risk cues** are the client's words about themselves. A denial, a figure of speech or someone else's story is not one."
             ),
             RISKS,
+        ),
+        (t("**Steps for safety** that a counselor can take after a cue."), LAYERS[STEPS].ids),
+        (
+            t("**Skills**: the kind of a question or a reflection. In English only."),
+            LAYERS[SKILLS].ids,
         ),
     ):
         st.markdown(about)

@@ -30,16 +30,16 @@ questions = {
 for column, (key, (question, behaviors)) in zip(st.columns(2), questions.items(), strict=True):
     with column:
         table = transitions.followed_by(caseload, behaviors)
-        leaders = transitions.standing_out(table).to_dict("records")
+        leaders = transitions.clear_leaders(caseload, behaviors).to_dict("records")
         ask(
             question,
             t(
-                "Of the strategies used ten times or more: {name}, {share}.",
+                "Clearly more than the other strategies: {name}, {share}.",
                 name=name_of(leaders[0]["strategy"]),
                 share=percent_range(leaders[0]),
             )
             if leaders
-            else t("Too few exchanges to name one; the counts are below."),
+            else t("No strategy stands clearly apart in these sessions; the counts are below."),
         )
         if table.empty:
             continue

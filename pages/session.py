@@ -9,6 +9,7 @@ from components.filters import reset_filters, session_to_open
 from components.messages import explained
 from components.navigation import THE_FOUR_VIEWS, script
 from components.session import panels
+from components.session.cues import risk_cues
 from components.session.notes import notes
 from components.session.open_session import desk_for, follow_link
 from components.session.sentence_dialog import open_sentence
@@ -50,7 +51,7 @@ with st.container(horizontal=True, vertical_alignment="center", wrap=False, key=
 with st.container(gap="xsmall"):
     if cautions := wording.session_cautions(supervision):
         st.html("".join(f'<p class="caution">{escape(caution)}</p>' for caution in cautions))
-    panels.risk_cues(supervision, desk)
+    risk_cues(supervision, desk)
 panels.figures(supervision)
 
 conversation, side = st.columns([3, 2])

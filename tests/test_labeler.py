@@ -170,7 +170,7 @@ def test_without_the_base_it_says_how_to_supply_one(monkeypatch, tmp_path):
         ),
         (
             "manifest.json",
-            lambda content: content.replace(b'"denied"\n ]', b'"other"\n ]'),
+            lambda content: content.replace(b'"denied"', b'"other"'),
             "other labels",
         ),
     ],

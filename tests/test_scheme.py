@@ -10,6 +10,7 @@ from benchmarks.dashboard import ROOT
 from data import native
 from data.annotations import Annotation, Source, prevailing
 from data.errors import ModelError, StoreError
+from data.scheme import SCHEME
 from data.store.database import configured_url
 from data.store.opening import Store
 from data.transcript import Sentence, Session, Turn
@@ -18,18 +19,16 @@ from tests.support.sessions import scripted
 
 PHRASES, MODEL, FILE, PERSON = Source
 NEW_LAYER = """
-[layers.skills]
-title = { en = "Skill" }
-key = "skill"
+[layers.habits]
+title = { en = "Habit" }
+key = "habit"
 roles = ["counselor"]
-[layers.skills.codes.open]
-name = { en = "Open" }
-[layers.skills.codes.closed]
-name = { en = "Closed" }
+[layers.habits.codes.wide]
+name = { en = "Wide" }
+[layers.habits.codes.narrow]
+name = { en = "Narrow" }
 """
-NEW_CUE = (
-    '[layers.cues.codes.child_at_risk]\nname = { en = "Child at risk" }\n\n[layers.cues.codes.plan]'
-)
+NEW_CUE = '[layers.cues.codes.missing]\nname = { en = "Missing" }\n\n[layers.cues.codes.plan]'
 USE_IT = """
 import json, sys
 from functools import partial
@@ -53,15 +52,15 @@ training.train(
 labelling.activate(out, workspace)
 key, _ = workspace.add(labelling.label(said))
 after = workspace.session(key)
-correcting.edit_sentence(workspace, key, after, 0, partial(edits.annotated, values={"skills": "closed"}))
+correcting.edit_sentence(workspace, key, after, 0, partial(edits.annotated, values={"habits": "narrow"}))
 labelling.relabel(workspace, [key])
 old, new = workspace.listing().track
 print(json.dumps({
-    "old model": [(s.risk, s.value("skills")) for _, s in before.sentences()],
-    "new model": [s.value("skills") for _, s in after.sentences()],
+    "old model": [(s.risk, s.value("habits")) for _, s in before.sentences()],
+    "new model": [s.value("habits") for _, s in after.sentences()],
     "old session": RISKS[old["risk"][1]],
-    "track": new["skill"].tolist(),
-    "export": native.to_record(workspace.session(key))["turns"][0]["sentences"][0]["skill"],
+    "track": new["habit"].tolist(),
+    "export": native.to_record(workspace.session(key))["turns"][0]["sentences"][0]["habit"],
 }))
 """
 
@@ -109,22 +108,22 @@ def test_a_new_layer_and_a_new_code_need_only_their_definition_and_their_data(
             ROOT / folder, copy / folder, ignore=shutil.ignore_patterns("*.safetensors")
         )
     scheme = (copy / "data" / "scheme.toml").read_text(encoding="utf-8")
-    scheme = scheme.replace("version = 1", "version = 2").replace(
+    scheme = scheme.replace(f"version = {SCHEME.version}", "version = 99").replace(
         "[layers.cues.codes.plan]", NEW_CUE
     )
     (copy / "data" / "scheme.toml").write_text(
         scheme.replace("[layers.stages]", NEW_LAYER + "[layers.stages]"), encoding="utf-8"
     )
-    said = [("why", "inquiring_subjective", "open"), ("try", "invite_new_actions", "closed")]
+    said = [("why", "inquiring_subjective", "wide"), ("try", "invite_new_actions", "narrow")]
     turns = [
         {
             "role": "counselor",
             "text": text,
-            "sentences": [{"start": 0, "end": 3, "label": label, "skill": skill}],
+            "sentences": [{"start": 0, "end": 3, "label": label, "habit": habit}],
         }
-        for text, label, skill in (said[n % 3 % 2] for n in range(40))
+        for text, label, habit in (said[n % 3 % 2] for n in range(40))
     ]
-    (data := tmp_path / "skills.jsonl").write_text(
+    (data := tmp_path / "habits.jsonl").write_text(
         "".join(json.dumps({"client": x, "turns": turns}) + "\n" for x in "abcde")
     )
     stored = scripted("IO | GI")
@@ -143,10 +142,10 @@ def test_a_new_layer_and_a_new_code_need_only_their_definition_and_their_data(
     assert done.returncode == 0, done.stderr
     assert json.loads(done.stdout) == {
         "old model": [["none", None], ["plan", None], ["none", None]],
-        "new model": ["open", None, "closed"],
+        "new model": ["wide", None, "narrow"],
         "old session": "plan",
         "track": [1, -1, 1],
-        "export": "closed",
+        "export": "narrow",
     }
     # To this version, both were made by a later one.
     with pytest.raises(StoreError, match="newer"):

@@ -191,14 +191,14 @@ def test_out_of_memory_shrinks_the_batch_and_then_falls_back(
     spec = small_fit(base, weights := tmp_path / "a.safetensors")
     engine = TorchEngine(base, spec, weights, "cpu")
     windows = Packer(base, 32, 4).pack([(turn.role, turn.text) for turn in SESSIONS[0].turns])[:8]
-    expected, network = engine.run(windows), engine.network
+    expected, network = engine.run(windows), engine.network.read
 
     def small_gpu(batch):
         if len(batch) > fits:
             raise torch.OutOfMemoryError
         return network(batch)
 
-    engine.network, engine.device, engine.batch_size = small_gpu, "mps", 8
+    engine.network.read, engine.device, engine.batch_size = small_gpu, "mps", 8
     np.testing.assert_allclose(engine.run(windows), expected, atol=1e-4)
     assert (engine.batch_size, engine.device) == (batch_size, device)
 

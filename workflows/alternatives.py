@@ -22,6 +22,8 @@ _OPENED_BY_THE_CLIENT = (
     "pushing_on",
     "missed_insight",
     "open_request",
+    "dropped_disclosure",
+    "attuned",
 )
 # An example that makes the move in question again is no alternative.
 _IN_QUESTION = {

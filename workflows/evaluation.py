@@ -6,13 +6,16 @@ from pathlib import Path
 
 from data import native
 from data.errors import InputError
-from data.language import MEASURED
+from data.language import MEASURED, language_of
 from data.progress import Progress
 from data.transcript import Session
+from models.evaluation.review_scores import review_scores, skill_scores
 from models.evaluation.scores import Pair, Scores, by_language, cue_scores, predict, score
 from models.labeler import Labeler
 from models.training.corpus import load_corpus, public_file
+from models.training.readings import load_readings
 from workflows.expert_checks import against_annomi, against_ratings
+from workflows.reviewing import review_record
 
 
 def evaluate_sessions(
@@ -40,6 +43,11 @@ def evaluate_suite(
     interviews = [pair for x in MEASURED for pair in predicted(f"test/symptoms-{x}")]
     experts = public_file(public, "annomi", "AnnoMI-full.csv")
     return _record(labeler, sets) | {
+        **(
+            {"review": evaluate_review(labeler, corpus, public, progress)}
+            if labeler.manifest.reviewers
+            else {}
+        ),
         "annomi": against_annomi(annomi, experts),
         "annomi_test_labels": against_annomi([(gold, gold) for gold, _ in annomi], experts),
         "interviews": [
@@ -56,6 +64,34 @@ def evaluate_suite(
             {"name": name, "language": language} | cue_scores(predicted(file))
             for name, language, file in cues
         ],
+    }
+
+
+def evaluate_review(labeler: Labeler, corpus: Path, public: Path, progress: Progress) -> Scores:
+    """What the page shows of whole sessions, beside one reader's agreement with the other."""
+    first, second = (load_readings(corpus, f"review/test-{x}", public) for x in "ab")
+    other = {reading["id"]: reading for _, reading in second}
+    groups: dict[tuple[str, str], list[tuple[Session, list[Scores]]]] = {}
+    for done, (session, reading) in enumerate(first):
+        progress("review/test", done / len(first))
+        name = "AnnoMI" if reading["id"].startswith("annomi") else "KokoroChat"
+        case = labeler.label(session), [reading, other[reading["id"]]]
+        groups.setdefault((name, language_of(session)), []).append(case)
+
+    def scored(cases: list[tuple[Session, list[Scores]]], *, of_a_reader: bool = False) -> Scores:
+        return review_scores(
+            [readers[0] if of_a_reader else review_record(x) for x, readers in cases],
+            [readers[of_a_reader:] for _, readers in cases],
+            [len(x.turns) for x, _ in cases],
+        )
+
+    every = [case for cases in groups.values() for case in cases]
+    coded, experts = zip(*load_readings(corpus, "labels/annomi-test", public), strict=True)
+    return {
+        "all": scored(every),
+        "reader": scored(every, of_a_reader=True),
+        "sets": [{"name": n, "language": x} | scored(groups[n, x]) for n, x in sorted(groups)],
+        "skills": skill_scores(list(map(labeler.label, coded)), experts),
     }
 
 

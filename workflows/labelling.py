@@ -2,17 +2,18 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from data.errors import UserError
 from data.progress import Progress, part_of, quietly
 from data.released import formerly, forward_moved_names
-from data.scheme import CUES
+from data.scheme import CHILDREN, CUES, STEPS
 from data.sentences import with_sentences
 from data.store.jobs import Claim, Job, Report, Step
 from data.transcript import Session
-from models.annotation import annotate
+from models.annotation import with_reading
 from models.bases import find_base
 from models.choice import active_folder, make_active
 from models.labeler import Labeler, shared_labeler
@@ -53,10 +54,11 @@ def label(
 def with_cues(
     session: Session, progress: Progress = quietly, *, in_background: bool = False
 ) -> Session:
-    """Risk cues alone, for a session that came with all its labels."""
+    """Only risk, the steps for safety and moments, for a session that came with all its labels."""
     labeler = active_labeler()
-    spec, logits = labeler.logits(session, progress, in_background=in_background)
-    return annotate(session, logits, spec, labeler.manifest.version, again=False, layers=[CUES])
+    found = labeler.read(session, progress, in_background=in_background)
+    layers = [CUES, CHILDREN, STEPS]
+    return with_reading(session, found, labeler.manifest.version, again=False, layers=layers)
 
 
 def labelled_otherwise(workspace: Workspace, version: str) -> list[str]:
@@ -70,7 +72,8 @@ def relabel(workspace: Workspace, keys: Sequence[str], progress: Progress = quie
     """Replace the model's labels with the active model's. What people decided stays."""
 
     def keep_later_edits(before: Session, after: Session, current: Session) -> Session:
-        return current.with_turns(map(merged_turn, before.turns, after.turns, current.turns))
+        turns = map(merged_turn, before.turns, after.turns, current.turns)
+        return replace(current.with_turns(turns), moments=after.moments)
 
     for done, (key, before) in enumerate(workspace.read(keys, "read for relabelling")):
         after = active_labeler().label(

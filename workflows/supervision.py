@@ -6,9 +6,10 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from analytics import measures, moments, pacing, safety, symptoms
+from analytics import measures, pacing, review, safety, symptoms
 from analytics.caseload import Caseload
 from analytics.likeness import similarities
+from analytics.moments import Moment
 from data.taxonomy import CLIENT, DEEPER, TOPICS
 from data.transcript import Note, Session
 from workflows.excerpts import Line, lines_of
@@ -48,12 +49,24 @@ class Supervision:
         self.caseload = Caseload.of([self.session])
 
     @cached_property
-    def moments(self) -> list[moments.Moment]:
-        return moments.key_moments(self.caseload)
+    def moments(self) -> list[Moment]:
+        return review.moments_of(self.session)
+
+    @cached_property
+    def doubtful_moments(self) -> list[Moment]:
+        return [
+            x
+            for x in review.moments_of(self.session, 8, with_doubtful=True)
+            if x not in self.moments
+        ]
 
     @cached_property
     def cues(self) -> list[safety.Cue]:
         return safety.risk_cues(self.session)
+
+    @cached_property
+    def dangers(self) -> list[safety.Danger]:
+        return safety.dangers(self.cues)
 
     @cached_property
     def coverage(self) -> list[symptoms.Coverage]:

@@ -1,6 +1,5 @@
-"""The panels around the transcript: risk cues, figures, moments, stages, symptoms and notes."""
+"""The panels around the transcript: figures, moments, stages and symptoms."""
 
-from functools import partial
 from html import escape
 from typing import Any
 
@@ -11,75 +10,19 @@ from analytics import measures, pacing, symptoms
 from analytics.moments import Moment
 from components.charts import show_table
 from components.excerpts import show_excerpts
-from components.messages import explained, explained_next
+from components.messages import explained
 from components.session.notes import goals
 from components.session.open_session import OpenSession, show_button
 from components.sign_in import workspace
 from data.i18n import t
-from data.taxonomy import COUNSELOR, RISKS, TOPICS, meaning_of, name_of
-from workflows import edits
+from data.moments import RISK_HANDLED, RISK_LEFT_OPEN
+from data.released import forward_moved_names
+from data.taxonomy import COUNSELOR, TOPICS, meaning_of, name_of
 from workflows.alternatives import how_else
 from workflows.excerpts import lines_of
 from workflows.presenting import wording
 from workflows.presenting.passages import passage, quoted
 from workflows.supervision import Supervision
-
-
-def risk_cues(supervision: Supervision, desk: OpenSession) -> None:
-    def decide(places: list[int], state: str) -> None:
-        with explained_next():
-            desk.last_cue = places[0]
-            desk.edit_together(places, partial(edits.with_flag, state=state))
-
-    cues = supervision.cues
-    if not cues:
-        st.caption(wording.no_cues())
-        return
-    unreviewed = sum(cue.sentence.flag == "open" for cue in cues)
-    kinds = dict.fromkeys(
-        name_of(cue.sentence.risk or "") for cue in cues if cue.sentence.flag != "dismissed"
-    )
-    title = t(
-        "Risk cues: {count}, of which {open} not yet reviewed", count=len(cues), open=unreviewed
-    )
-    # Nothing moves after a decision, so that a second click cannot land on a cue that is unread.
-    cues = sorted(cues, key=lambda cue: (RISKS.index(cue.sentence.risk or ""), cue.place))
-    waiting = [cue for cue in cues if cue.sentence.flag == "open"]
-    decided = [cue for cue in cues if desk.last_cue in cue.places]
-    with st.expander(f":red[**⚑ {title}**] {', '.join(kinds)}", expanded=bool(waiting or decided)):
-        # A tab each: every cue is in sight, and the transcript stays on the screen.
-        names = [
-            f"{n}. {name_of(cue.sentence.risk or '')}{' ✓' * (cue not in waiting)}"
-            for n, cue in enumerate(cues, 1)
-        ]
-        shown = names[cues.index((decided or waiting or cues)[0])]
-        for tab, cue in zip(
-            st.tabs(names, default=shown) if len(cues) > 1 else [st.container()], cues, strict=True
-        ):
-            words, buttons = tab.columns([7, 3])
-            words.html(wording.cue_html(supervision.session, cue))
-            with buttons.container(horizontal=True, gap="xsmall"):
-                for state, label in (
-                    ("acknowledged", t("Acknowledge")),
-                    ("dismissed", t("Dismiss")),
-                ):
-                    st.button(
-                        label,
-                        key=f"once_{state}_{cue.place}",
-                        disabled=cue not in waiting,
-                        on_click=decide,
-                        args=(cue.places, state),
-                    )
-            with buttons.container(horizontal=True, gap="xsmall"):
-                show_button(desk, f"cue_{cue.place}", cue.place, cue.places[-1])
-                if cue not in waiting:
-                    st.button(
-                        t("Reopen"),
-                        key=f"open_{cue.place}",
-                        type="tertiary",
-                        on_click=decide,
-                        args=(cue.places, "open"),
-                    )
 
 
 def figures(supervision: Supervision) -> None:
@@ -95,22 +38,23 @@ def figures(supervision: Supervision) -> None:
 def moments(supervision: Supervision, desk: OpenSession) -> None:
     goals(supervision.standing_goals, t("Goal from an earlier session"))
     if not supervision.moments:
-        st.info(
-            t(
-                "No moment stands out by its labels. The timeline and the transcript are the place to start."
-            )
-        )
-    for number, moment in enumerate(supervision.moments, 1):
+        st.info(t("No moment stands out. The timeline and the transcript are the place to start."))
+    more = supervision.doubtful_moments
+    is_wanted = st.session_state.get("doubtful_moments", False)
+    for number, moment in enumerate(supervision.moments + more * is_wanted, 1):
         with st.container(border=True, gap="xsmall"):
             places = range(moment.first, moment.last + 1)
             lines = lines_of(supervision.session, places)
             heading = wording.moment_heading(supervision.session, number, moment)
             st.html(
-                f'<strong>{heading}</strong><p class="why">{wording.moment_reason(moment)}</p>{passage(lines)}'
+                f'<strong>{heading}</strong><p class="why">{escape(wording.moment_reason(moment))}</p>{passage(lines)}'
             )
             with st.container(horizontal=True):
                 show_button(desk, f"moment_{number}", moment.first, moment.last)
-                if st.button(t("How else it can go"), key=f"else_{number}", type="tertiary"):
+                is_about_risk = moment.kind in (RISK_LEFT_OPEN, RISK_HANDLED)
+                if not is_about_risk and st.button(
+                    t("How else it can go"), key=f"else_{number}", type="tertiary"
+                ):
                     st.dialog(t("How else it can go"), width="medium")(_how_else)(
                         supervision.key, moment
                     )
@@ -118,6 +62,11 @@ def moments(supervision: Supervision, desk: OpenSession) -> None:
                     # On the counselor's last words in it, which are those to say differently.
                     own = (p for p, x in zip(places, lines, strict=True) if x.role == COUNSELOR)
                     desk.opened = max(own, default=moment.first)
+    if more:
+        st.toggle(
+            t("Show {count} more, which are less sure", count=len(more)), key="doubtful_moments"
+        )
+    st.caption(wording.moments_caution(supervision.session))
 
 
 def _how_else(key: str, moment: Moment) -> None:
@@ -198,3 +147,6 @@ def symptom_coverage(supervision: Supervision, desk: OpenSession) -> None:
         table = signs.assign(**{t("Areas reported"): course.areas_reported}).T
         table.columns = pd.Index(course.date.dt.strftime("%m-%d").fillna("–"))
         show_table(table.reset_index(names=""))
+
+
+forward_moved_names(__name__)

@@ -13,7 +13,8 @@ from components.sign_in import viewer, workspace
 from components.text import asset
 from data.errors import EditConflict
 from data.i18n import interface_language, t
-from data.taxonomy import LABELS, TERMS, meaning_of, name_of
+from data.scheme import SKILLS
+from data.taxonomy import LABELS, TERMS, meaning_of, name_of, skills_open_to
 from data.transcript import Sentence, Session
 from workflows import correcting, edits
 from workflows.correcting import NOTE_KINDS
@@ -118,7 +119,7 @@ def _turns(session: Session, blind_coder: str | None) -> list[dict[str, Any]]:
         sentences = []
         for s in turn.sentences:
             if blind_coder is None:
-                shown = _labels(s, names) | {"notes": notes.get(place)}
+                shown = _labels(s, turn.words_of(s), names) | {"notes": notes.get(place)}
             else:
                 shown = next(
                     ({"label": c.label, "by": True} for c in s.codings if c.by == blind_coder), {}
@@ -143,7 +144,7 @@ def _turns(session: Session, blind_coder: str | None) -> list[dict[str, Any]]:
     return turns
 
 
-def _labels(s: Sentence, names: dict[str, str]) -> dict[str, Any]:
+def _labels(s: Sentence, words: str, names: dict[str, str]) -> dict[str, Any]:
     guess, is_cue = s.prediction, s.flag not in (None, "dismissed")
     history = [f"{names['model']}: {names[guess.label]}, {guess.confidence:.0%}"] if guess else []
     history += [
@@ -162,6 +163,15 @@ def _labels(s: Sentence, names: dict[str, str]) -> dict[str, Any]:
         "badge": " ".join(
             [f"⚑ {names[s.risk or '']}"]
             if is_cue
-            else [f"#{names[topic]}" for topic in s.topics or ()]
+            else [
+                *(names[x].lower() for x in _skills(s, words)),
+                *(f"#{names[x]}" for x in s.topics or ()),
+            ]
         ),
     }
+
+
+def _skills(s: Sentence, words: str) -> list[str]:
+    """A skill no longer applies once a person has made the sentence another kind of act."""
+    skill = s.value(SKILLS)
+    return [skill] if skill in skills_open_to(s.label, words) else []

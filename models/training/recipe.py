@@ -22,23 +22,36 @@ from models.training.examples import Lesson, digest_of_lessons, lesson_of, targe
 from models.training.fit import Schedule, fit, step_reporter
 from models.training.losses import label_counts
 from models.training.remixing import remixed
+from models.training.review_recipe import with_reviewers
 from models.training.sealing import sealed
 from models.windows import Packer
 
 Plan = dict[str, Any]
 
 
-def build_from_recipe(path: Path, public: Path, out: Path, progress: Progress) -> Manifest:
-    """Finished work stays in `out`/work, so running it again goes on where it stopped."""
+def build_from_recipe(
+    path: Path, public: Path, out: Path, progress: Progress, encoders_from: Manifest | None = None
+) -> Manifest:
+    """Finished work stays in `out`/work, so running it again goes on where it stopped.
+
+    With `encoders_from`, only the reviewers are trained.
+    """
     try:
         recipe = tomllib.loads(path.read_text(encoding="utf-8"))
     except (OSError, ValueError) as error:
         raise InputError(
             f"{path} is not a readable recipe. Start from corpus/recipe.toml."
         ) from error
-    build = Build(path.parent, public, out, recipe.get("teachers", {}), progress)
-    encoders = {key: build.encoder(key, plan) for key, plan in recipe["encoders"].items()}
-    manifest = Manifest(out, recipe["name"], encoders, recipe["trained_on"].strip())
+    if encoders_from:
+        out.mkdir(parents=True, exist_ok=True)
+        for spec in encoders_from.encoders.values():
+            (out / spec.file).write_bytes((encoders_from.folder / spec.file).read_bytes())
+        manifest = replace(encoders_from, folder=out)
+    else:
+        build = Build(path.parent, public, out, recipe.get("teachers", {}), progress)
+        encoders = {key: build.encoder(key, plan) for key, plan in recipe["encoders"].items()}
+        manifest = Manifest(out, recipe["name"], encoders, recipe["trained_on"].strip())
+    manifest = with_reviewers(manifest, recipe.get("reviewers", {}), path.parent, public, progress)
     manifest.save()
     return manifest
 

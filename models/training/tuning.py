@@ -92,6 +92,9 @@ def tune(
         f"{origin} {start.trained_on}".strip(),
         dict(start.base_checksums),
     )
+    for key, reviewing in start.reviewers.items():
+        shutil.copyfile(start.folder / reviewing.file, out / reviewing.file)
+        manifest.reviewers[key] = reviewing
     trained = []
     for key, spec in start.encoders.items():
         weights = start.folder / spec.file if spec.sha256 else None

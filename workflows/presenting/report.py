@@ -41,11 +41,12 @@ def report_html(supervision: Supervision, *, with_transcript: bool = False) -> s
         "wording": wording,
         "measures": measures,
         "words_at": lambda places: [line.words for line in lines_of(session, places)],
-        # These three escape the user's words themselves.
+        # These escape the user's words themselves.
         "passage": lambda first, last, whole=False: Markup(
             passage(lines_of(session, range(first, last + 1)), whole=whole)
         ),
         "cue_html": lambda cue: Markup(wording.cue_html(session, cue)),
+        "steps_html": lambda danger: Markup(wording.steps_html(session, danger)),
         "timeline": Markup(timeline(session, supervision.moments)),
     }
     return environment.from_string(

@@ -8,7 +8,7 @@ import pandas as pd
 from analytics import measures, symptoms
 from analytics.moments import Moment
 from analytics.pacing import MOVES
-from analytics.safety import Cue
+from analytics.safety import Cue, Danger, steps_after
 from data.i18n import plural, t, translatable
 from data.ratings import doubt_about
 from data.taxonomy import name_of
@@ -85,24 +85,36 @@ def cue_status(cue: Cue) -> str:
 
 
 def cue_html(session: Session, cue: Cue) -> str:
-    """Its words, what the counselor said next, and whether safety was asked about."""
-    heading = f'<p class="said"><strong>⚑ {name_of(cue.sentence.risk or "")}</strong> · {escape(cue_status(cue))}</p>'
+    """Its words, and what the counselor said next."""
+    parts = [
+        t("Turn {number}", number=session.locate(cue.place)[0] + 1),
+        *([] if cue.is_sure else [t("unsure")]),
+        cue_status(cue),
+    ]
+    heading = f'<p class="said"><strong>⚑ {", ".join(map(name_of, cue.kinds))}</strong> · {escape(" · ".join(parts))}</p>'
     reply = (
         passage(lines_of(session, cue.reply))
         or f'<p class="said">{t("The counselor said nothing after this.")}</p>'
     )
-    if cue.safety_question is None:
-        safety = f"<strong>{t('No question about safety was detected after this.')}</strong>"
+    return f"{heading}{quoted(cue.words)}{reply}"
+
+
+def steps_html(session: Session, danger: Danger) -> str:
+    """Each kind of step once, with its words, since the model often takes a sentence for one wrongly."""
+    steps = steps_after(session, danger.cues[0].place)
+    if steps is None:
+        question = danger.cues[0].safety_question
+        named = {} if question is None else {t("Asks about safety"): question}
     else:
-        when = (
-            t("Safety was asked about afterwards:")
-            if cue.safety_question > cue.place
-            else t("This answered a question about safety, and no later one was detected:")
-        )
-        safety = (
-            f"<strong>{when}</strong> {escape(lines_of(session, [cue.safety_question])[0].words)}"
-        )
-    return f'{heading}{quoted(cue.words)}{reply}<p class="said">{safety}</p>'
+        named = {name_of(step): place for place, step in reversed(steps)}
+    if not named:
+        return f'<p class="said"><strong>{t("No step for safety was detected.")}</strong> {t("Many are missed, so read on from here.")}</p>'
+    rows = (
+        f'<p class="said">{name}? · {t("Turn {number}", number=session.locate(place)[0] + 1)}: {escape(lines_of(session, [place])[0].words)}</p>'
+        for name, place in sorted(named.items(), key=lambda entry: entry[1])
+    )
+    title = t("Possible steps for safety. Check the words:")
+    return f'<p class="said"><strong>{title}</strong></p>{"".join(rows)}'
 
 
 def moment_heading(session: Session, number: int, moment: Moment) -> str:
@@ -112,8 +124,23 @@ def moment_heading(session: Session, number: int, moment: Moment) -> str:
 
 
 def moment_reason(moment: Moment) -> str:
-    return moment.why + (
-        " " + t("This rests on a label that the model is unsure of.") if moment.is_unsure else ""
+    if moment.chance is not None:
+        doubt = t(
+            "A reader raises about {count} in 10 such passages.",
+            count=min(round(moment.chance * 10), 9),
+        )
+    else:
+        doubt = t("This rests on a label that the model is unsure of.") * moment.is_unsure
+    return f"{moment.why} {doubt}".strip()
+
+
+def moments_caution(session: Session) -> str:
+    if session.moments is None:
+        return t(
+            "These were picked by rules, which are often wrong. Relabel on the Model page for better ones."
+        )
+    return t(
+        "These are a model's suggestions. It misses many moments, and may misname the ones that it finds."
     )
 
 

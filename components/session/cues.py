@@ -1,0 +1,73 @@
+"""A session's risk cues, a tab for each danger."""
+
+from functools import partial
+
+import streamlit as st
+
+from analytics.safety import Cue
+from components.messages import explained_next
+from components.session.open_session import OpenSession, show_button
+from data.i18n import t
+from data.taxonomy import name_of
+from workflows import edits
+from workflows.presenting import wording
+from workflows.supervision import Supervision
+
+
+def risk_cues(supervision: Supervision, desk: OpenSession) -> None:
+    cues, dangers = supervision.cues, supervision.dangers
+    if not cues:
+        st.caption(wording.no_cues())
+        return
+    title = t(
+        "Risk cues: {count}, of which {open} not yet reviewed",
+        count=len(cues),
+        open=sum(map(_is_open, cues)),
+    )
+    kinds = dict.fromkeys(name_of(x) for one in dangers for cue in one.standing for x in cue.kinds)
+    # Nothing moves after a decision, so that a second click cannot land on a cue that is unread.
+    waiting = [x for x in dangers if any(map(_is_open, x.cues))]
+    decided = [x for x in dangers if any(desk.last_cue in cue.places for cue in x.cues)]
+    with st.expander(f":red[**⚑ {title}**] {', '.join(kinds)}", expanded=bool(waiting or decided)):
+        names = [
+            f"{name_of(x.lead.kinds[0])}{'?' * (not x.lead.is_sure)} ({len(x.cues)}){' ✓' * (x not in waiting)}"
+            for x in dangers
+        ]
+        shown = names[dangers.index((decided or waiting or dangers)[0])]
+        tabs = st.tabs(names, default=shown) if len(dangers) > 1 else [st.container()]
+        for tab, danger in zip(tabs, dangers, strict=True):
+            said, steps = tab.columns([7, 3])
+            # Its own scroll bar keeps the transcript on the screen.
+            with said.container(height=190 if len(danger.cues) > 1 else "content", border=False):
+                for cue in danger.cues:
+                    _cue(desk, cue)
+            steps.html(wording.steps_html(supervision.session, danger))
+
+
+def _is_open(cue: Cue) -> bool:
+    return cue.sentence.flag == "open"
+
+
+def _cue(desk: OpenSession, cue: Cue) -> None:
+    def decide(state: str) -> None:
+        with explained_next():
+            desk.last_cue = cue.place
+            desk.edit_together(cue.places, partial(edits.with_flag, state=state))
+
+    st.html(wording.cue_html(desk.seen, cue))
+    with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
+        for state, label in (("acknowledged", t("Acknowledge")), ("dismissed", t("Dismiss"))):
+            st.button(
+                label,
+                key=f"once_{state}_{cue.place}",
+                disabled=not _is_open(cue),
+                on_click=partial(decide, state),
+            )
+        show_button(desk, f"cue_{cue.place}", cue.place, cue.places[-1])
+        if not _is_open(cue):
+            st.button(
+                t("Reopen"),
+                key=f"open_{cue.place}",
+                type="tertiary",
+                on_click=partial(decide, "open"),
+            )

@@ -1,0 +1,70 @@
+"""Add reviewers to a model, as the recipe describes them."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from safetensors.numpy import save_file
+
+from data.progress import Progress
+from models.checksums import digest_of
+from models.devices import limit_threads
+from models.labeler import Labeler
+from models.manifest import Manifest, Reviewing
+from models.reviewing.inputs import inputs_of
+from models.reviewing.outputs import SENTENCE_OUTPUTS, TURN_OUTPUTS
+from models.training import review_fit
+from models.training.readings import load_readings
+
+
+def with_reviewers(
+    manifest: Manifest, plans: dict[str, Any], corpus: Path, public: Path, progress: Progress
+) -> Manifest:
+    """Writes their files into the model's folder."""
+    limit_threads()
+    labeler, reviewers = Labeler(replace(manifest, reviewers={})), {}
+    for key, plan in plans.items():
+        path = manifest.folder / f"{key}-reviewer.safetensors"
+        tensors = _trained(labeler, key, plan, corpus, public, progress)
+        names = {"sentences": json.dumps(SENTENCE_OUTPUTS), "turns": json.dumps(TURN_OUTPUTS)}
+        save_file({name: np.ascontiguousarray(x) for name, x in tensors.items()}, path, names)
+        reviewers[key] = Reviewing(path.name, digest_of(path), **plan["reading"])
+    return replace(manifest, reviewers=reviewers)
+
+
+def _trained(
+    labeler: Labeler, key: str, plan: dict[str, Any], corpus: Path, public: Path, progress: Progress
+) -> dict[str, Any]:
+    lessons = [
+        (session, reading, weight)
+        for name, weight in plan["corpus"].items()
+        for session, reading in load_readings(corpus, name, public)
+    ]
+    encoded = []
+    for done, (session, reading, weight) in enumerate(lessons):
+        progress(f"Encoding for the {key} reviewer", done / len(lessons))
+        encoder, logits, vectors = labeler.encoded(session)
+        if encoder == key:
+            encoded.append((session, reading, weight, logits, vectors))
+    sample = np.concatenate([vectors[::3] for *_, vectors in encoded])
+    centre, projection = review_fit.projection_of(sample, plan["components"])
+    spec = labeler.manifest.encoders[key]
+    examples = [
+        review_fit.example_of(
+            session,
+            inputs_of(session, logits, (vectors - centre) @ projection, spec),
+            reading,
+            weight,
+        )
+        for session, reading, weight, logits, vectors in encoded
+    ]
+    tensors = {"centre": centre, "projection": projection.astype(np.float16)}
+    for part, fit in (("sentences", review_fit.fit_sentences), ("turns", review_fit.fit_turns)):
+        schedule = review_fit.Plan(**plan[part])
+        for member in range(schedule.members):
+            progress(f"Training the {key} reviewer on {part}", member / schedule.members)
+            for name, weights in fit(examples, schedule, member).items():
+                tensors[f"{part}/{member}/{name}"] = weights.astype(np.float16)
+    return tensors
