@@ -129,7 +129,7 @@ def review_sections(review: Evaluation | None) -> dict[str, str]:
     }
     rows = [[title, *(rate(x[key]) for x in columns)] for key, title in plain.items()]
     rows.insert(
-        1, [t("The same passages, placed at random"), *(f"{x['chance']:.0%}" for x in columns)]
+        3, [t("The same passages, placed at random"), *(f"{x['chance']:.0%}" for x in columns)]
     )
     rows += [
         [f"{title}: {word}", *(rate(x[key][side]) for x in columns)]
