@@ -11,6 +11,7 @@ import numpy as np
 from analytics.caseload import Array, Caseload, bits, codes, labels_in
 from analytics.pacing import ACTION, CLOSING, EXPLORATION, INSIGHT, OPENING, premature_advice
 from data.i18n import t, translatable
+from data.moments import SIDE_OF, STRENGTH
 from data.taxonomy import CHALLENGING, DEEPER, NEGATIVE, POSITIVE, QUESTIONS, REFLECTIONS, name_of
 
 TITLES = {
@@ -32,7 +33,8 @@ TITLES = {
     "parroting": translatable("Echoes that led nowhere"),
     "attuned": translatable("A disclosure that was met"),
 }
-_STRENGTHS = ("opened", "followed", "repaired", "attuned", "risk_handled")
+# Only the rules give "followed".
+_STRENGTHS = ("followed", *(kind for kind, side in SIDE_OF.items() if side == STRENGTH))
 _RUN_OF_QUESTIONS = 4
 _TAKING_UP = bits(
     [

@@ -56,6 +56,10 @@ class Layer(msgspec.Struct, frozen=True, forbid_unknown_fields=True, dict=True):
             return [self.key]
         return [self.empty, *self.ids] if self.empty else self.ids
 
+    def rivals_of(self, code: str) -> list[str]:
+        """The codes of its group, itself among them."""
+        return [x for x in self.ids if self.codes[x].group == self.codes[code].group]
+
 
 class Outline(msgspec.Struct, frozen=True):
     """What a store or a model records of the scheme that it was made with."""

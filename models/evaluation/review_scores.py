@@ -64,8 +64,7 @@ def skill_scores(labelled: Sequence[Session], experts: Sequence[Review]) -> dict
         for layer in (SKILLS, TALK):
             codes = LAYERS[layer].codes
             for turn, code in reading[layer]:
-                rivals = [x for x in LAYERS[layer].ids if codes[x].group == codes[code].group]
-                given = _mostly(session.turns[turn], layer, rivals)
+                given = _mostly(session.turns[turn], layer, LAYERS[layer].rivals_of(code))
                 found.setdefault(codes[code].group or layer, []).append((code, given))
     return {
         name: {

@@ -86,9 +86,8 @@ def _sentence_targets(session: Session, reading: Reading) -> Tensor:
     for step in reading.get("steps", ()):
         give(step["turn"], STEPS, step["step"])
     for layer in (SKILLS, TALK):
-        codes = LAYERS[layer].codes
         for turn, code in reading.get(layer, ()):
-            for rival in (x for x in LAYERS[layer].ids if codes[x].group == codes[code].group):
+            for rival in LAYERS[layer].rivals_of(code):
                 targets[turn, SENTENCE_OUTPUTS.index(f"{layer}/{rival}")] = 0
             give(turn, layer, code)
     return targets
