@@ -62,7 +62,7 @@ with further:
         ),
         (
             t(
-                "**Risk cues** are the client's words about themselves. A denial, a figure of speech or someone else's story is not one."
+                "**Risk cues** are the client's words about themselves. A denial, a figure of speech or someone else's story is not one, except where a child is at risk."
             ),
             RISKS,
         ),
