@@ -94,28 +94,30 @@ class Caseload:
 
     @cached_property
     def acts(self) -> pd.DataFrame:
-        sentences = self.sentences
-        label = (
-            np.where(sentences["is_reviewed"], sentences["label"], NONE)
-            if self.reviewed_only
-            else sentences["label"]
-        )
-        starts = _run_starts(self.session_of, sentences["floor"], label)
-        session = self.session_of[starts]
-        first = (starts - np.searchsorted(self.session_of, np.arange(len(self)))[session]).astype(
-            np.int32
-        )
+        """A backchannel is no act, and does not end the one that it interrupts."""
+        said = np.flatnonzero(~self.sentences["is_backchannel"])
+
+        def field(name: str) -> Array:
+            return self.sentences[name][said]
+
+        label = field("label")
+        if self.reviewed_only:
+            label = np.where(field("is_reviewed"), label, NONE)
+        starts = _run_starts(self.session_of[said], field("floor"), label)
+        first, last = said[starts], said[np.append(starts, len(said))[1:] - 1]
+        session = self.session_of[first]
+        before = np.searchsorted(self.session_of, np.arange(len(self)))[session]
         columns = {
-            name: sentences[name][starts]
+            name: self.sentences[name][first]
             for name in ("turn", "floor", "fifth", "stage", "is_client")
         }
         columns |= {
             "session": session,
             "label": label[starts],
-            "first": first,
-            "last": first + np.diff(starts, append=len(sentences)).astype(np.int32) - 1,
-            "length": _over_runs(np.add, sentences["length"], starts),
-            "is_unsure": _over_runs(np.logical_and, sentences["is_unsure"], starts),
+            "first": (first - before).astype(np.int32),
+            "last": (last - before).astype(np.int32),
+            "length": _over_runs(np.add, field("length"), starts),
+            "is_unsure": _over_runs(np.logical_and, field("is_unsure"), starts),
         }
         known = columns["label"] != NONE
         return pd.DataFrame(

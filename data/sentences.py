@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from data.boundaries import sentence_starts
 from data.language import HAN, count_han
 from data.transcript import Sentence, Session, Turn
 
@@ -25,6 +26,10 @@ _MAY_CONTINUE = re.compile(r"(?:\.\.|…|\b(?:etc|[A-Za-z]\.[A-Za-z])\.|[.!?][\"
 _NEXT_LETTER = re.compile(r"\s{0,20}(\S?)")
 _QUOTED = re.compile(r"“[^“”\n]{1,80}”(?=[^\s“])|「[^「」\n]{1,80}」(?=[^\s「])")
 _WORD = re.compile(r"[^\W_]")
+_MARKS = re.compile(
+    r"\s*+(?:(?:(?<!\d)[.,:]|[.,:](?!\d)|[!?;…\"“”。，！？；：、—–]|-(?!\w))\s*+)++"
+)
+_PUNCTUATED = re.compile(r"(?<!\d)[.,]|[.,](?!\d)|[!?。，！？]")
 
 # Past this many characters a run of speech is cut. A Chinese character says three times as much.
 _LONGEST = 300
@@ -46,7 +51,7 @@ def split_sentences(text: str) -> list[Span]:
     """Spans that together hold every character of `text` but its white space."""
     spans: list[Span] = []
     start = 0
-    for end in (*_sentence_ends(text), len(text)):
+    for end in (*(_sentence_ends if is_punctuated(text) else _likely_ends)(text), len(text)):
         for piece in _cut_long(text, start, end):
             left, right = _trimmed(text, *piece)
             if left == right:
@@ -57,6 +62,15 @@ def split_sentences(text: str) -> list[Span]:
             spans.append((left, right))
         start = end
     return spans
+
+
+def is_punctuated(text: str) -> bool:
+    return bool(_PUNCTUATED.search(text))
+
+
+def unpunctuated(text: str, gap: str = " ") -> str:
+    """As a transcriber who types no punctuation would have it, with `gap` where a mark stood."""
+    return _MARKS.sub(gap, text).strip()
 
 
 def with_sentences(session: Session) -> Session:
@@ -90,6 +104,13 @@ def _sentence_ends(text: str) -> Iterator[int]:
         if _ABBREVIATION.search(tail) or (letter.islower() and _MAY_CONTINUE.search(tail)):
             continue
         yield end
+
+
+def _likely_ends(text: str) -> Iterator[int]:
+    start = 0
+    for end in (*_sentence_ends(text), len(text)):
+        yield from (start + at for at in sentence_starts(text[start:end]))
+        yield (start := end)
 
 
 def _cut_long(text: str, start: int, end: int) -> Iterator[Span]:

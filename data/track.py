@@ -9,10 +9,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from data.floors import backchannels, floors_of
 from data.scheme import ACTS, CLIENT, CUES, FURTHER_LAYERS, LAYERS, Layer
 from data.transcript import Sentence, Session, Turn
 
 NONE = -1
+_LISTENING = ("minimal_encouragement", "confirming", "counselor_other", "client_other")
 
 
 def _column(layer: Layer) -> tuple[str, np.dtype[Any]]:
@@ -29,6 +31,7 @@ TRACK = np.dtype(
         ("length", "<i4"),
         ("fifth", "i1"),
         ("is_client", "?"),
+        ("is_backchannel", "?"),
         ("is_reviewed", "?"),
         ("is_unsure", "?"),
         ("is_open_flag", "?"),
@@ -40,25 +43,31 @@ _POSITIONS = {name: {code: n for n, code in enumerate(x.ids)} for name, x in LAY
 
 
 def track_of(session: Session) -> Track:
-    rows = []
-    floor = NONE
-    for index, turn in enumerate(session.turns):
-        floor += index == 0 or turn.role != session.turns[index - 1].role
-        rows += [
-            (
-                index,
-                floor,
-                s.end - s.start,
-                5 * index // len(session.turns) + 1,
-                turn.role == CLIENT,
-                s.review is not None,
-                s.is_unsure,
-                s.flag == "open",
-                _POSITIONS[ACTS].get(s.label or "", NONE),
-                *[_cell(name, layer, turn, s) for name, layer in FURTHER_LAYERS.items()],
-            )
-            for s in turn.sentences
-        ]
+    # A person who gave a "yes" some other label has heard more in it than a backchannel.
+    lines = [
+        (turn.role, "" if s.review and s.label not in _LISTENING else turn.words_of(s))
+        for turn, s in session.sentences()
+    ]
+    listening = backchannels(lines)
+    placed = ((index, turn, s) for index, turn in enumerate(session.turns) for s in turn.sentences)
+    rows = [
+        (
+            index,
+            floor,
+            s.end - s.start,
+            5 * index // len(session.turns) + 1,
+            turn.role == CLIENT,
+            is_backchannel,
+            s.review is not None,
+            s.is_unsure,
+            s.flag == "open",
+            _POSITIONS[ACTS].get(s.label or "", NONE),
+            *[_cell(name, layer, turn, s) for name, layer in FURTHER_LAYERS.items()],
+        )
+        for (index, turn, s), floor, is_backchannel in zip(
+            placed, floors_of(lines, listening), listening, strict=True
+        )
+    ]
     return np.array(rows, TRACK)
 
 

@@ -263,6 +263,10 @@ class Session:
     def sentences(self) -> Iterator[tuple[Turn, Sentence]]:
         return ((turn, sentence) for turn in self.turns for sentence in turn.sentences)
 
+    def lines(self) -> list[tuple[Role, str]]:
+        """Each sentence's role and words."""
+        return [(turn.role, turn.words_of(sentence)) for turn, sentence in self.sentences()]
+
     def locate(self, place: int) -> tuple[int, int]:
         """From a sentence's number in the session, its turn's index and its own in that turn."""
         for index, turn in enumerate(self.turns):

@@ -13,6 +13,11 @@ from models.outputs import Floats
 from models.windows import Ints
 
 
+def first_position(model_type: str, padding_id: int) -> int:
+    """RoBERTa counts places from after its padding."""
+    return 0 if model_type == "bert" else padding_id + 1
+
+
 class MergedWeights:
     def __init__(self, base: Path, trained: Path) -> None:
         self.config: dict[str, Any] = json.loads((base / "config.json").read_text(encoding="utf-8"))
@@ -38,8 +43,8 @@ class MergedWeights:
         return matrix.T, self.frozen(f"{name}.bias")
 
     def positions(self) -> Floats:
-        """What is added to the word at each place. RoBERTa counts places from after its padding."""
-        first = 0 if self.config["model_type"] == "bert" else self.config["pad_token_id"] + 1
+        """What is added to the word at each place."""
+        first = first_position(self.config["model_type"], self.config["pad_token_id"])
         places = self.frozen("embeddings.position_embeddings.weight")[first:]
         return np.asarray(places + self.frozen("embeddings.token_type_embeddings.weight")[0])
 

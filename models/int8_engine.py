@@ -1,4 +1,4 @@
-"""Run the network on a CPU in 8 bits, with ONNX Runtime and without torch."""
+"""Run the network on a CPU in 8 bits, without torch."""
 
 import hashlib
 import os
@@ -7,10 +7,7 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-
 import numpy as np
-import onnxruntime
 
 from data.home import home_folder
 from models import int8_graph
@@ -20,9 +17,11 @@ from models.checksums import checksum_of
 from models.devices import usable_cores
 from models.manifest import Encoder
 from models.outputs import Floats, head_rows
+from models.runtimes import OpenVino, Runtime, best_runtime
 from models.windows import Window
 
-onnxruntime.disable_telemetry_events()
+# Windows are padded to a multiple of this, so that a sum is taken in one order at every length.
+_LENGTH_STEP = 16
 
 
 class Int8Engine:
@@ -33,7 +32,8 @@ class Int8Engine:
     def __init__(self, base: Path, spec: Encoder, weights: Path) -> None:
         self._weights = MergedWeights(base, weights)
         self._positions = self._weights.positions()
-        self._session = _session(_compiled(base, weights, spec))
+        cores, runtime = min(usable_cores(), 8), best_runtime()
+        self._run = runtime(_compiled(base, weights, spec, runtime), cores)
         self._head = (
             self._weights.trained("head.weight").T / self._weights.trained("spread")[:, None]
         )
@@ -41,7 +41,6 @@ class Int8Engine:
             self._weights.trained("head.bias") - self._weights.trained("centre") @ self._head
         )
         self._rows = head_rows(weights)
-        cores = min(usable_cores(), 8)
         self._pool = ThreadPoolExecutor(cores, "labeler")
         self.batch_size = 6 * cores
 
@@ -52,34 +51,22 @@ class Int8Engine:
         return np.concatenate(list(self._pool.map(self._rows_of, windows)))
 
     def _rows_of(self, window: Window) -> Floats:
-        embedded = self._weights.words(window.ids) + self._positions[: len(window.ids)]
-        mask = np.where(window.floors[:, None] >= window.floors, np.float32(0), np.float32(-1e4))
-        [states] = self._session.run(None, {"embedded": embedded, "mask": mask})
+        padding = (0, -len(window.ids) % _LENGTH_STEP)
+        embedded = self._weights.words(window.ids) + self._positions[window.positions]
+        mask = np.where(np.pad(window.sees, padding), np.float32(0), np.float32(-1e4))
+        states = self._run({"embedded": np.pad(embedded, (padding, (0, 0))), "mask": mask})
         pooled = np.stack([states[start:end].mean(0) for start, end in window.spans])
         # Not `@`: numpy's own threads would fight the pool for the cores.
         logits = np.einsum("sw,wo->so", pooled[:, : len(self._head)], self._head) + self._bias
         return np.hstack([logits[:, self._rows], pooled])
 
 
-def _session(graph: bytes) -> onnxruntime.InferenceSession:
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    options.log_severity_level = 3
-    # Fused, adding and normalising takes four times as long.
-    return onnxruntime.InferenceSession(
-        graph, options, ["CPUExecutionProvider"], disabled_optimizers=["SkipLayerNormFusion"]
-    )
-
-
-def _pairs_overflow() -> bool:
-    [product] = _session(int8_graph.probe_graph()).run(None, {"x": np.full((8, 64), 255, np.uint8)})
-    return bool(product[0, 0] != 64 * 255 * 127)
-
-
-def _compiled(base: Path, weights: Path, spec: Encoder) -> bytes:
+def _compiled(base: Path, weights: Path, spec: Encoder, runtime: type[Runtime]) -> bytes:
     """Kept between runs, under its own checksum, so that a damaged copy is made anew."""
-    overflow = _pairs_overflow()
-    made_of = f"{checksum_of(base / WEIGHTS)}{spec.sha256}{spec.layers}{overflow}"
+    standard = runtime is OpenVino
+    probe = runtime(int8_graph.probe_graph(standard=standard), 1)
+    overflow = bool(probe({"x": np.full((8, 64), 255, np.uint8)})[0, 0] != 64 * 255 * 127)
+    made_of = f"{checksum_of(base / WEIGHTS)}{spec.sha256}{spec.layers}{overflow}{standard}"
     recipe = Path(int8_graph.__file__).read_bytes() + made_of.encode()
     name, folder = hashlib.sha256(recipe).hexdigest()[:16], home_folder("cache")
     for path in folder.glob(f"{name}-*.onnx"):
@@ -88,7 +75,11 @@ def _compiled(base: Path, weights: Path, spec: Encoder) -> bytes:
             return graph
     # Through a mapping of its own, so that the pages read for this are let go afterwards.
     graph = int8_graph.encoder_graph(
-        MergedWeights(base, weights), spec.layers, pairs_overflow=overflow, with_middle=True
+        MergedWeights(base, weights),
+        spec.layers,
+        pairs_overflow=overflow,
+        with_middle=True,
+        standard=standard,
     )
     partial = folder / f"{name}.{os.getpid()}.{threading.get_ident()}.partial"
     try:

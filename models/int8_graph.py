@@ -22,22 +22,27 @@ _EXACT_CHANNELS = 8
 _SMOOTHING = 0.7
 
 
-def probe_graph() -> bytes:
+def probe_graph(*, standard: bool = False) -> bytes:
     """One product of the largest 8-bit values, which older x86 processors get wrong."""
-    graph = Graph()
-    product = graph.add("MatMulInteger", "x", np.full((64, 64), 127, np.int8))
-    result = graph.add("Cast", product, to=TensorProto.FLOAT)
+    graph, one = _Products(standard), np.float32(1)
+    result = graph.product("x", np.full((64, 64), 127, np.int8), one, np.ones(64, np.float32), 0)
     return graph.serialised({"x": (TensorProto.UINT8, [8, 64])}, result)
 
 
 def encoder_graph(
-    weights: MergedWeights, layers: int, *, pairs_overflow: bool, with_middle: bool = False
+    weights: MergedWeights,
+    layers: int,
+    *,
+    pairs_overflow: bool,
+    with_middle: bool = False,
+    standard: bool = False,
 ) -> bytes:
     """From "embedded" [n, width] and an additive "mask" [n, n] to the token states.
 
-    `with_middle` puts those of the middle block beside them.
+    `with_middle` puts those of the middle block beside them. `standard` does without ONNX
+    Runtime's own operators.
     """
-    encoder = _Encoder(weights, pairs_overflow)
+    encoder = _Encoder(weights, pairs_overflow, standard)
     levels = [encoder.normalised("embedded", "embeddings")]
     for index in range(layers):
         levels.append(encoder.block(levels[-1], f"encoder.layer.{index}"))
@@ -58,9 +63,25 @@ def _smoothing(reach: Floats, matrix: Floats, least: float) -> Floats:
     return np.asarray(np.maximum(shrink / np.median(shrink), least), np.float32)
 
 
-class _Encoder(Graph):
-    def __init__(self, weights: MergedWeights, pairs_overflow: bool) -> None:
+class _Products(Graph):
+    def __init__(self, standard: bool) -> None:
         super().__init__()
+        self._standard = standard
+
+    def product(self, small: str, whole: Any, step: Any, steps: Any, zero: int, *bias: Any) -> str:
+        """Of 8-bit states and an 8-bit matrix, as floats."""
+        if not self._standard:
+            zeros = np.uint8(zero), np.int8(0)
+            return self.add("MatMulIntegerToFloat", small, whole, step, steps, *zeros, *bias)
+        states = self.add("DequantizeLinear", small, step, np.uint8(zero))
+        matrix = self.add("DequantizeLinear", whole, steps, np.zeros(len(steps), np.int8), axis=1)
+        result = self.add("MatMul", states, matrix)
+        return self.add("Add", result, *bias) if bias else result
+
+
+class _Encoder(_Products):
+    def __init__(self, weights: MergedWeights, pairs_overflow: bool, standard: bool) -> None:
+        super().__init__(standard)
         self._weights, self._pairs_overflow = weights, pairs_overflow
 
     def block(self, states: str, layer: str) -> str:
@@ -100,11 +121,9 @@ class _Encoder(Graph):
         whole, steps, bias = self._rounded(
             matrix * shrink[:, None], bias + centre @ matrix, (mean - centre) / shrink
         )
-        evened = self.add("Mul", self.add("Sub", states, centre), 1 / shrink)
+        evened = self.add("Add", self.add("Mul", states, 1 / shrink), -centre / shrink)
         small = self.add("QuantizeLinear", evened, step, _MIDDLE)
-        product = self.add(
-            "MatMulIntegerToFloat", small, whole, step, steps, _MIDDLE, np.int8(0), bias
-        )
+        product = self.product(small, whole, step, steps, int(_MIDDLE), bias)
         if not exact_channels:
             return product
         return self.add("Gemm", self.add("Gather", states, exact, axis=1), exact_rows, product)
@@ -115,22 +134,25 @@ class _Encoder(Graph):
         shrink = _smoothing(np.maximum(high, _GELU_TOP), matrix, least=1.0)
         whole, steps, bias = self._rounded(matrix * shrink[:, None], bias, mean / shrink)
         evened = self.add("Mul", states, 1 / shrink)
-        top = self.add("Max", self.add("ReduceMax", evened, axes=[1], keepdims=0), _GELU_TOP)
-        zeros = self.add("Expand", _GELU_ZERO, self.add("Shape", top))
-        small = self.add("QuantizeLinear", evened, self.add("Mul", top, _GELU_STEP), zeros, axis=0)
-        product = self.add(
-            "MatMulIntegerToFloat", small, whole, _GELU_STEP, steps, _GELU_ZERO, np.int8(0)
-        )
-        column = self.add("Unsqueeze", top, np.array([1], np.int64))
-        return self.add("Add", self.add("Mul", product, column), bias)
+        top = self.add("Max", self.add("ReduceMax", evened, np.array([1], np.int64)), _GELU_TOP)
+        scaled = self.add("Mul", evened, self.add("Reciprocal", top))
+        small = self.add("QuantizeLinear", scaled, _GELU_STEP, _GELU_ZERO)
+        product = self.product(small, whole, _GELU_STEP, steps, int(_GELU_ZERO))
+        return self.add("Add", self.add("Mul", product, top), bias)
 
     def _attention(self, projected: str) -> str:
-        """In plain operators, which here are faster than the runtime's fused one."""
+        """In plain operators: OpenVINO fuses them, and ONNX Runtime's fused one is slower."""
         heads, width = (self._weights.config[x] for x in ("num_attention_heads", "hidden_size"))
-        shape = np.array([-1, 3 * heads, width // heads], np.int64)
-        by_head = self.add("Transpose", self.add("Reshape", projected, shape), perm=[1, 0, 2])
-        query, key, value = self.many("Split", 3, by_head, axis=0)
-        scores = self.add("FusedMatMul", query, key, transB=1, alpha=(width // heads) ** -0.5)
+        shape = np.array([1, -1, heads, width // heads], np.int64)
+        query, key, value = (
+            self.add("Transpose", self.add("Reshape", part, shape), perm=order)
+            for part, order in zip(
+                self.many("Split", 3, projected, axis=1, num_outputs=3),
+                ([0, 2, 1, 3], [0, 2, 3, 1], [0, 2, 1, 3]),
+                strict=True,
+            )
+        )
+        scores = self.add("Mul", self.add("MatMul", query, key), np.float32(shape[-1] ** -0.5))
         shares = self.add("Softmax", self.add("Add", scores, "mask"), axis=-1)
-        mixed = self.add("Transpose", self.add("MatMul", shares, value), perm=[1, 0, 2])
+        mixed = self.add("Transpose", self.add("MatMul", shares, value), perm=[0, 2, 1, 3])
         return self.add("Reshape", mixed, np.array([-1, width], np.int64))

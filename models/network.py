@@ -11,6 +11,7 @@ import transformers
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
+from models.base_weights import first_position
 from models.devices import limit_threads
 from models.manifest import Encoder
 from models.outputs import NOT_TRAINED, OUTPUT_NAMES, head_rows, outline_metadata
@@ -75,13 +76,18 @@ class Network(nn.Module):
     def _through_body(self, windows: Sequence[Window], *, every_level: bool) -> Any:
         length = max(len(window.ids) for window in windows)
         ids = np.full((len(windows), length), self.body.config.pad_token_id)
-        floors = np.full(ids.shape, length)
+        places = np.zeros_like(ids)
+        # Padding sees the first token, since a row that saw nothing would be NaN.
+        sees = np.zeros((len(windows), 1, length, length), bool)
+        sees[..., 0] = True
         for row, window in enumerate(windows):
-            ids[row, : len(window.ids)] = window.ids
-            floors[row, : len(window.ids)] = window.floors
-        device = self.centre.device
-        sees = torch.from_numpy(floors[:, None, :, None] >= floors[:, None, None, :]).to(device)
-        return self.body(torch.from_numpy(ids).to(device), sees, output_hidden_states=every_level)
+            used = slice(len(window.ids))
+            ids[row, used], places[row, used] = window.ids, window.positions
+            sees[row, 0, used, used] = window.sees
+        places += first_position(self.body.config.model_type, self.body.config.pad_token_id)
+        given = (torch.from_numpy(x).to(self.centre.device) for x in (ids, sees, places))
+        inputs = dict(zip(("input_ids", "attention_mask", "position_ids"), given, strict=True))
+        return self.body(**inputs, output_hidden_states=every_level)
 
     def pool(self, states: Tensor, windows: Sequence[Window]) -> Tensor:
         """The mean state of each sentence, window after window."""
@@ -94,9 +100,12 @@ class Network(nn.Module):
         return (shares @ states.float())[end[..., 0] > 0]
 
     def forward(self, windows: Sequence[Window]) -> Tensor:
-        pooled = self.pool(self.encode(windows), windows)
-        logits: Tensor = self.head((pooled - self.centre) / self.spread)
+        logits: Tensor = self.head(self.summarise(windows))
         return logits
+
+    def summarise(self, windows: Sequence[Window]) -> Tensor:
+        """What a head is given of each sentence."""
+        return (self.pool(self.encode(windows), windows) - self.centre) / self.spread
 
     def read(self, windows: Sequence[Window]) -> Tensor:
         """Each sentence's logits, and then its mean states at the top and in the middle."""

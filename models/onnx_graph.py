@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from onnx import TensorProto, helper, numpy_helper
 
-_CONTRIBUTED = ("MatMulIntegerToFloat", "FusedMatMul", "Gelu")
+_CONTRIBUTED = ("MatMulIntegerToFloat", "FusedMatMul")
 
 Inputs = dict[str, tuple[int, list[int | str]]]
 
@@ -39,7 +39,7 @@ class Graph:
             [helper.make_tensor_value_info(result, TensorProto.FLOAT, None)],
             self.constants,
         )
-        opsets = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
+        opsets = [helper.make_opsetid("", 20), helper.make_opsetid("com.microsoft", 1)]
         return bytes(
             helper.make_model(graph, opset_imports=opsets, ir_version=9).SerializeToString()
         )

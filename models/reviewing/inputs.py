@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from scipy.special import expit
 
+from data.floors import backchannels, floors_of
 from data.scheme import ACTS, CLIENT, CUES, DENIALS, LAYERS, STAGING, SYMPTOMS
 from data.transcript import Session
 from models.decoding import label_probabilities, softmax
@@ -45,8 +46,10 @@ def inputs_of(session: Session, logits: Floats, vectors: Floats, spec: Encoder) 
             np.log([s.end - s.start for _, s in lines]) / 4,
         ]
     )
-    floors = np.cumsum(np.diff(is_client, prepend=is_client[0]))
+    is_backchannel = np.array(backchannels(session.lines()))
+    floors = np.array(floors_of(session.lines(), is_backchannel.tolist()))
     edges = np.searchsorted(floors, np.column_stack([floors - 1, floors]))
+    edges[is_backchannel] = np.column_stack([edges[:, 1], np.arange(len(lines))])[is_backchannel]
     ends = np.cumsum([0, *(len(turn.sentences) for turn in session.turns)])
     along = np.linspace(0, 1, len(session.turns))
     from_end = np.arange(len(along))[::-1]

@@ -76,7 +76,8 @@ def _joined(record: dict[str, Any], public: Path) -> Session:
 
     def cpsycoun() -> list[str]:
         lines = public_file(public, source, f"case_{number}.txt").read_text(encoding="utf-8")
-        return [line.partition("：")[2].strip() for line in lines.split("\n") if line.strip()]
+        parts = (line.partition("：") for line in lines.split("\n"))
+        return [words.strip() for who, _, words in parts if who.strip() in ("来访者", "心理咨询师")]
 
     readers: dict[str, Callable[[], list[str]]] = {
         "annomi": lambda: said(source, "AnnoMI-full.csv", number),

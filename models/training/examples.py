@@ -2,15 +2,16 @@
 
 import hashlib
 import random
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
 import numpy as np
 
+from data.floors import backchannels
 from data.released import forward_moved_names
 from data.scheme import FURTHER_LAYERS
+from data.sentences import unpunctuated
 from data.taxonomy import LABEL_IDS, ROLES
 from data.transcript import Sentence, Session, Turn
 from models.outputs import Floats
@@ -31,17 +32,19 @@ COLUMNS = {
     )
 }
 
-_UNPUNCTUATED_SHARE = 0.08
-_PUNCTUATION = re.compile(r"[.,!?;:…\"“”。，！？；：、]+")
+_UNPUNCTUATED_SHARE = 0.1
 
 
 @dataclass(frozen=True)
 class Lesson:
-    """One conversation to learn from. `taught` holds a teacher's logits, in all lessons or none."""
+    """One conversation to learn from. What is optional is in all lessons or in none."""
 
     lines: list[Line]
     targets: Ints
+    # A teacher's logits.
     taught: Floats | None = None
+    # [sentence, side or kind]: the share of readers who have it in such a moment, or `UNKNOWN`.
+    moments: Floats | None = None
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,7 @@ class Batch:
     windows: list[Window]
     targets: Ints
     taught: Floats | None
+    moments: Floats | None = None
 
 
 def lesson_of(session: Session) -> Lesson:
@@ -115,15 +119,15 @@ def _one_window_each(
     lesson: Lesson, tokens: list[list[int]], packer: Packer, chance: random.Random
 ) -> Iterator[Batch]:
     if chance.random() < _UNPUNCTUATED_SHARE:
-        bare = [(role, _PUNCTUATION.sub(" ", text).lower()) for role, text in lesson.lines]
+        bare = [(role, unpunctuated(text).lower()) for role, text in lesson.lines]
         tokens = packer.tokenise(bare)
     roles = [role for role, _ in lesson.lines]
-    for window in packer.arrange(roles, tokens, chance.randint(packer.window // 2, packer.window)):
+    first_window = chance.randint(packer.window // 2, packer.window)
+    for window in packer.arrange(roles, tokens, first_window, backchannels(lesson.lines)):
         rows = slice(window.first, window.first + len(window.spans))
-        if lesson.taught is not None:
-            yield Batch([window], lesson.targets[rows], lesson.taught[rows])
-        elif (lesson.targets[rows, LABEL:] != UNKNOWN).any():
-            yield Batch([window], lesson.targets[rows], None)
+        taught, moments = (x if x is None else x[rows] for x in (lesson.taught, lesson.moments))
+        if taught is not None or (lesson.targets[rows, LABEL:] != UNKNOWN).any():
+            yield Batch([window], lesson.targets[rows], taught, moments)
 
 
 def _length(batch: Batch) -> int:
@@ -141,10 +145,12 @@ def _by_length(singles: list[Batch], padding: int) -> list[Batch]:
 
 def _joined(batches: list[Batch]) -> Batch:
     taught = [batch.taught for batch in batches if batch.taught is not None]
+    moments = [batch.moments for batch in batches if batch.moments is not None]
     return Batch(
         [window for batch in batches for window in batch.windows],
         np.concatenate([batch.targets for batch in batches]),
         np.concatenate(taught) if taught else None,
+        np.concatenate(moments) if moments else None,
     )
 
 

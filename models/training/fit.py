@@ -14,7 +14,7 @@ from data.progress import Progress
 from models.manifest import Encoder
 from models.network import Network
 from models.training.examples import Batch, Lesson, digest_of_lessons, epochs_of
-from models.training.losses import MaskedWordLoss, SentenceLoss, label_counts
+from models.training.losses import MaskedWordLoss, MomentLoss, SentenceLoss, label_counts
 from models.windows import Packer
 
 _CHECKPOINT_SECONDS = 60
@@ -37,6 +37,8 @@ class Schedule:
     # What the labels count for, beside a teacher's logits.
     label_weight: float = 1.0
     seed: int = 0
+    # Train only this many blocks from the top, which is quicker. 0 trains all that are adapted.
+    top_layers: int = 0
 
 
 def fit(
@@ -67,8 +69,14 @@ def fit(
     else:
         _standardise(network, [batch for _, step in steps[:8] for batch in step])
     mixed_precision = _mixed_precision(network, device)
+    if schedule.top_layers:
+        network.body.encoder.layer[: -schedule.top_layers].requires_grad_(False)
     adapters = [p for p in network.body.parameters() if p.requires_grad]
     head = list(network.head.parameters())
+    if (moments := lessons[0].moments) is not None:
+        # On the network, so that checkpoints hold it. It only shapes the vectors, and is not kept.
+        network.moment_loss = MomentLoss(network.head.in_features, moments.shape[1]).to(device)
+        head += network.get_submodule("moment_loss").parameters()
     optimiser = torch.optim.AdamW(
         [{"params": adapters}, {"params": head}], betas=(0.9, 0.98), weight_decay=0.05, fused=True
     )
@@ -83,6 +91,8 @@ def fit(
     saved_at = time.monotonic()
     warm_up_steps = max(min(_WARM_UP_STEPS, len(steps) / 10), _WARM_UP_SHARE * len(steps))
     network.train()
+    for layer in network.body.encoder.layer[: -schedule.top_layers]:
+        layer.eval()
     for number in range(_resume(checkpoint, network, optimiser), len(steps)):
         supervised, batches = steps[number]
         torch.manual_seed(schedule.seed + number)
@@ -95,7 +105,11 @@ def fit(
             loss = torch.zeros((), device=device)
             with mixed_precision:
                 if supervised:
-                    logits = network(batch.windows).float()
+                    summaries = network.summarise(batch.windows)
+                    logits = network.head(summaries).float()
+                    if batch.moments is not None:
+                        shares = torch.from_numpy(batch.moments).to(device)
+                        loss += network.get_submodule("moment_loss")(summaries, shares)
                     targets_here = torch.from_numpy(batch.targets).to(device)
                     loss += schedule.label_weight * sentence_loss(logits, targets_here)
                     if batch.taught is not None:
@@ -113,6 +127,8 @@ def fit(
             _save_checkpoint(checkpoint, network, optimiser, number + 1)
             saved_at = time.monotonic()
         report(number + 1, len(steps), total)
+    if moments is not None:
+        del network.moment_loss
     with mixed_precision:
         network.save(out, [w for _, step in steps[-6:] for batch in step for w in batch.windows])
     checkpoint.unlink(missing_ok=True)

@@ -24,6 +24,7 @@ LOGIT_ADJUSTMENT = 0.3
 _COARSE_WEIGHT = 0.3
 # A rare layer's codes are on a few sentences in a hundred, so each of those counts for more.
 _RARE_WEIGHT = 4.0
+_MOMENT_ODDS = -3.5
 _MASK_RATE = 0.15
 _SOFTENING = 2.0
 
@@ -92,6 +93,20 @@ class SentenceLoss:
             applies = roles.new_tensor([role in layer.roles for role in ROLES])[roles]
             total = total + layer.weight * loss * applies
         return _SOFTENING**2 * total.sum()
+
+
+class MomentLoss(nn.Module):
+    """Whether a sentence lies in a moment, so that its vector keeps what the reviewer needs."""
+
+    def __init__(self, width: int, outputs: int) -> None:
+        super().__init__()
+        self.weight = nn.Parameter(torch.zeros(width, outputs))
+        self.bias = nn.Parameter(torch.zeros(outputs))
+
+    def forward(self, summaries: Tensor, shares: Tensor) -> Tensor:
+        scores = (summaries @ self.weight).float() + self.bias + _MOMENT_ODDS
+        known = shares != UNKNOWN
+        return binary_cross_entropy_with_logits(scores[known], shares[known], reduction="sum")
 
 
 class MaskedWordLoss:

@@ -9,7 +9,6 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from data.moments import LEARNED_KINDS, SIDE_OF
 from data.scheme import CHILDREN, CLIENT, CUES, LAYERS, SKILLS, STEPS, TALK
 from data.taxonomy import LABEL_IDS, skills_open_to
 from data.transcript import Session
@@ -17,7 +16,7 @@ from models.outputs import Floats
 from models.reviewing import network
 from models.reviewing.inputs import Inputs
 from models.reviewing.outputs import SENTENCE_OUTPUTS, TURN_OUTPUTS, columns_of
-from models.training.readings import Reading
+from models.training.readings import Reading, moment_shares
 
 _UNKNOWN = -1.0
 
@@ -54,7 +53,11 @@ def projection_of(vectors: Floats, size: int) -> tuple[Floats, Floats]:
 
 def example_of(session: Session, inputs: Inputs, reading: Reading, weight: float) -> Example:
     tensors = Inputs(*map(torch.from_numpy, vars(inputs).values()))
-    moments = _turn_targets(len(session.turns), reading) if "moments" in reading else None
+    moments = (
+        torch.from_numpy(moment_shares(len(session.turns), reading))
+        if "moments" in reading
+        else None
+    )
     shares = torch.zeros(len(inputs.findings), len(SENTENCE_OUTPUTS))
     shares[:, columns_of(TALK)] = 1
     acts = inputs.findings[:, : len(LABEL_IDS)].argmax(axis=1)
@@ -90,14 +93,6 @@ def _sentence_targets(session: Session, reading: Reading) -> Tensor:
             for rival in LAYERS[layer].rivals_of(code):
                 targets[turn, SENTENCE_OUTPUTS.index(f"{layer}/{rival}")] = 0
             give(turn, layer, code)
-    return targets
-
-
-def _turn_targets(count: int, reading: Reading) -> Tensor:
-    targets = torch.zeros(count, len(TURN_OUTPUTS))
-    for moment in (x for x in reading["moments"] if x["kind"] in LEARNED_KINDS):
-        for name in (moment["kind"], SIDE_OF[moment["kind"]]):
-            targets[moment["first_turn"] : moment["last_turn"] + 1, TURN_OUTPUTS.index(name)] = 1
     return targets
 
 
