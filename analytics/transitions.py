@@ -73,15 +73,19 @@ def after_intention(caseload: Caseload) -> pd.DataFrame:
 
 
 def followed_by(caseload: Caseload, behaviors: list[str]) -> pd.DataFrame:
-    """For each strategy in use, the share of its pairs with one of `behaviors`. Highest first."""
+    """For each strategy in use, the share of its pairs with one of `behaviors`. Highest first.
+
+    `others_high` is the upper end of the interval for all the other strategies together.
+    """
     counts = pair_counts(caseload)
-    shares = shares_with_intervals(
-        counts[..., np.isin(BEHAVIORS, behaviors)].sum(axis=2), counts.sum(axis=2)
-    )
+    part, whole = counts[..., np.isin(BEHAVIORS, behaviors)].sum(axis=2), counts.sum(axis=2)
+    shares = shares_with_intervals(part, whole)
+    rest = shares_with_intervals(*(x.sum(axis=1, keepdims=True) - x for x in (part, whole)))
     table = pd.DataFrame(
         {
             "strategy": STRATEGIES,
             **shares,
+            "others_high": rest["high"],
             "paper_share": paper_matrix()[behaviors].sum(axis=1, min_count=1).to_numpy(),
         }
     )
@@ -98,16 +102,9 @@ def standing_out(followed: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def clear_leaders(caseload: Caseload, behaviors: list[str]) -> pd.DataFrame:
+def clear_leaders(followed: pd.DataFrame) -> pd.DataFrame:
     """Those of `standing_out` whose interval lies wholly above that of all the other strategies."""
-    counts = pair_counts(caseload)
-    part, whole = counts[..., np.isin(BEHAVIORS, behaviors)].sum(axis=2), counts.sum(axis=2)
-    leaders = standing_out(followed_by(caseload, behaviors))
-    if leaders.empty:
-        return leaders
-    rest = shares_with_intervals(*(x.sum(axis=1, keepdims=True) - x for x in (part, whole)))
-    others = pd.Series(rest["high"], STRATEGIES)[leaders.strategy].to_numpy()
-    return leaders[leaders.low > others]
+    return standing_out(followed).query("low > others_high")
 
 
 def challenge_outcomes(caseload: Caseload) -> dict[str, int]:

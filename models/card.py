@@ -99,6 +99,8 @@ def card_sections(evaluation: Evaluation) -> dict[str, str]:
             ],
         ),
     }
+    if "transcribers" in evaluation:
+        sections[t("Do the figures depend on the transcriber?")] = _transcribers(evaluation)
     if "annomi" in evaluation:
         sections[t("Does it agree with people?")] = _people(evaluation)
     sections[t("Stages, symptom topics and risk cues")] = _further_heads(evaluation)
@@ -162,12 +164,14 @@ def review_sections(review: Evaluation | None) -> dict[str, str]:
 
 
 def headline_table(evaluation: Evaluation) -> str:
+    right = {"counselor_accuracy": t("Right: counselor"), "client_accuracy": t("Right: client")}
     rows = [
-        [set_title(s), f"{s['sentences']:,}", *(s.get(key) for key in HEADLINES)]
+        [set_title(s), f"{s['sentences']:,}", *(s.get(key) for key in (*HEADLINES, *right))]
         for s in evaluation["sets"]
     ]
-    paper = [t("The paper, on its own data"), "", *(MACRO_F1[key] for key in HEADLINES)]
-    return _table([t("Test set"), t("Sentences"), *map(t, HEADLINES.values())], [*rows, paper])
+    paper = [t("The paper, on its own data"), "", *(MACRO_F1[key] for key in HEADLINES), "", ""]
+    headings = [t("Test set"), t("Sentences"), *map(t, HEADLINES.values()), *right.values()]
+    return _table(headings, [*rows, paper])
 
 
 def label_table(scores: Evaluation) -> str:
@@ -193,6 +197,26 @@ def comparison(new: Evaluation, current: Evaluation) -> str:
         for name, scores in zip(("new", "current"), pair, strict=True)
     ]
     return _table(["Test set", "Model", "Sentences", "Accuracy", *HEADLINES.values()], rows)
+
+
+def _transcribers(evaluation: Evaluation) -> str:
+    names = {
+        "negative_share": t("Negative reactions"),
+        "challenging_share": t("Challenging"),
+        "reflections_per_question": t("Reflections per question"),
+    }
+    rows = [
+        [
+            set_title(scores),
+            name,
+            (found := scores[key])["as_typed"],
+            *(f"{found[x] / found['as_typed'] - 1:+.0%}" for x in ("backchannels", "unpunctuated")),
+        ]
+        for scores in evaluation["transcribers"]
+        for key, name in names.items()
+    ]
+    headings = [t("As typed"), t("With “mm-hm” between the client's sentences"), t("Without punctuation or capitals")]  # fmt: skip
+    return _table([t("Test set"), t("Measure"), *headings], rows)
 
 
 def _people(evaluation: Evaluation) -> str:
@@ -280,7 +304,8 @@ def _provenance(evaluation: Evaluation) -> str:
                 "The test sentences are model-labelled too; no clinician has checked them. KokoroChat is typed "
                 "role-play by trained counselors, machine-translated from Japanese; low-rated sessions are "
                 "over-sampled in its test set, and a few calibration settings were chosen on other "
-                "conversations of it. AnnoMI is spoken motivational interviewing. Its expert codes, "
+                "conversations of it. CPsyCoun was written by a language model from case reports. "
+                "AnnoMI is spoken motivational interviewing, acted for teaching. Its expert codes, "
                 "KokoroChat's ratings and PsySUICIDE's risk labels are people's own. Accuracy on real "
                 "clinical sessions, on native Chinese conversation and in any other language is not measured."
             )

@@ -149,9 +149,11 @@ class Labeler:
         check_base(base, spec)
         progress(t("Loading the model"), 0.0)
         try:
-            untrained = head_rows(self.manifest.folder / spec.file) == NOT_TRAINED
+            weights = self.manifest.folder / spec.file
             return _Loaded(
-                Packer(base, spec.window, spec.context), self._engine(base, spec), untrained
+                Packer(base, spec.window, spec.context),
+                engine_for(base, spec, weights, exact=self._exact),
+                head_rows(weights) == NOT_TRAINED,
             )
         except (KeyError, ValueError, RuntimeError, OSError) as error:
             raise ModelError(
@@ -164,15 +166,16 @@ class Labeler:
         checksums = self.manifest.base_checksums.get(spec.base)
         return fetch_base(spec.base, spec.revision, progress, checksums=checksums)
 
-    def _engine(self, base: Path, spec: Encoder) -> Engine:
-        weights, device = self.manifest.folder / spec.file, best_device()
-        if device == "cpu" and not self._exact:
-            from models.int8_engine import Int8Engine
 
-            return Int8Engine(base, spec, weights)
-        from models.torch_engine import TorchEngine
+def engine_for(base: Path, spec: Encoder, weights: Path, *, exact: bool = False) -> Engine:
+    device = best_device()
+    if device == "cpu" and not exact:
+        from models.int8_engine import Int8Engine
 
-        return TorchEngine(base, spec, weights, device)
+        return Int8Engine(base, spec, weights)
+    from models.torch_engine import TorchEngine
+
+    return TorchEngine(base, spec, weights, device)
 
 
 @cached(LRUCache(1), condition=threading.Condition())

@@ -30,7 +30,7 @@ questions = {
 for column, (key, (question, behaviors)) in zip(st.columns(2), questions.items(), strict=True):
     with column:
         table = transitions.followed_by(caseload, behaviors)
-        leaders = transitions.clear_leaders(caseload, behaviors).to_dict("records")
+        leaders = transitions.clear_leaders(table).to_dict("records")
         ask(
             question,
             t(

@@ -182,7 +182,10 @@ def test_keys_that_were_once_unknown_may_still_mean_something_else():
 def test_a_pattern_is_stated_only_when_its_interval_supports_it(clients, leaders):
     script = "IN | EX | " * 3 + "IN | GI | RS | EX | " + "RS | GI | " * 6 + "RS"
     caseload = Caseload.of([scripted(script, client=str(n)) for n in range(clients)])
-    assert list(transitions.clear_leaders(caseload, DEEPER).strategy) == leaders
+    assert (
+        list(transitions.clear_leaders(transitions.followed_by(caseload, DEEPER)).strategy)
+        == leaders
+    )
 
 
 def test_no_reading_holds_public_text_and_no_tested_session_is_trained_on():

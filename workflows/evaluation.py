@@ -15,7 +15,9 @@ from models.labeler import Labeler
 from models.training.corpus import load_corpus, public_file
 from models.training.readings import load_readings
 from workflows.expert_checks import against_annomi, against_ratings
+from workflows.norms import norms_of
 from workflows.reviewing import review_record
+from workflows.transcribers import figures_by_transcriber
 
 
 def evaluate_sessions(
@@ -37,7 +39,14 @@ def evaluate_suite(
         )
 
     annomi = predicted("labels/annomi-test")
-    sets = _sets("KokoroChat", predicted("labels/kokorochat-test")) + _sets("AnnoMI", annomi)
+    tests = {
+        "KokoroChat": predicted("labels/kokorochat-test"),
+        "AnnoMI": annomi,
+        "CPsyCoun": predicted("labels/cpsycoun-test"),
+        "Model-written spoken therapy": predicted("sessions/test-spoken-en"),
+    }
+    sets = [scores for name, pairs in tests.items() for scores in _sets(name, pairs)]
+    rated_in = {x: [session for session in rated if session.language == x] for x in MEASURED}
     cues = [("PsySUICIDE", "zh", "psysuicide-test")]
     cues += [("Model-written excerpts", language, f"test/cues-{language}") for language in MEASURED]
     interviews = [pair for x in MEASURED for pair in predicted(f"test/symptoms-{x}")]
@@ -54,12 +63,14 @@ def evaluate_suite(
             {key: scores.get(key) for key in ("name", "language", "stage", "topics", "denied")}
             for scores in _sets("Model-written interviews", interviews)
         ],
-        "ratings": {
-            language: against_ratings(
-                [session for session in rated if session.language == language]
-            )
-            for language in MEASURED
-        },
+        "ratings": {language: against_ratings(x) for language, x in rated_in.items()},
+        "norms": {language: norms_of(x) for language, x in rated_in.items()},
+        "transcribers": [
+            {"name": name, "language": language}
+            | figures_by_transcriber(labeler, [gold for gold, _ in pairs])
+            for name in ("KokoroChat", "AnnoMI")
+            for language, pairs in by_language(tests[name]).items()
+        ],
         "cues": [
             {"name": name, "language": language} | cue_scores(predicted(file))
             for name, language, file in cues

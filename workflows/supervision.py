@@ -13,6 +13,7 @@ from analytics.moments import Moment
 from data.taxonomy import CLIENT, DEEPER, TOPICS
 from data.transcript import Note, Session
 from workflows.excerpts import Line, lines_of
+from workflows.norms import norms_for
 from workflows.workspace import Workspace
 
 
@@ -98,7 +99,10 @@ class Supervision:
 
     @cached_property
     def headlines(self) -> pd.DataFrame:
-        return measures.headlines(self.caseload, self.earlier)
+        table = measures.headlines(self.caseload, self.earlier)
+        return table.assign(
+            usual=table.measure.map((norms_for(self.caseload) or {}).get("usual", {}))
+        )
 
     @cached_property
     def standing_goals(self) -> list[Goal]:

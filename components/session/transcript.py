@@ -13,7 +13,7 @@ from components.sign_in import viewer, workspace
 from components.text import asset
 from data.errors import EditConflict
 from data.i18n import interface_language, t
-from data.scheme import SKILLS
+from data.scheme import SKILLS, TALK
 from data.taxonomy import LABELS, TERMS, meaning_of, name_of, skills_open_to
 from data.transcript import Sentence, Session
 from workflows import correcting, edits
@@ -173,5 +173,7 @@ def _labels(s: Sentence, words: str, names: dict[str, str]) -> dict[str, Any]:
 
 def _skills(s: Sentence, words: str) -> list[str]:
     """A skill no longer applies once a person has made the sentence another kind of act."""
-    skill = s.value(SKILLS)
+    skill, talk = s.value(SKILLS), s.value(TALK)
+    if talk in ("change", "sustain"):
+        return [talk]
     return [skill] if skill in skills_open_to(s.label, words) else []

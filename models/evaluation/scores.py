@@ -126,6 +126,8 @@ def label_scores(true_labels: Sequence[str], guesses: Sequence[Prediction]) -> S
         "behavior": _macro_f1(truth[in_nine], guess[in_nine], nine),
         "negative": _macro_f1(true_group[client], guessed_group[client], ["negative"]),
         "accuracy": float(is_right.mean()),
+        "counselor_accuracy": _mean(is_right[counselor]),
+        "client_accuracy": _mean(is_right[client]),
         "calibration_error": float(
             np.abs(np.bincount(bins, is_right - confidence)).sum() / len(truth)
         ),

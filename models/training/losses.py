@@ -70,7 +70,7 @@ class SentenceLoss:
         return total
 
     def against_teacher(self, logits: Tensor, taught: Tensor, targets: Tensor) -> Tensor:
-        """Distillation (Hinton et al. 2015), on every head."""
+        """Distillation (Hinton et al. 2015), on every head but those that are NaN in `taught`."""
         roles = targets[:, examples.ROLE]
         ours, theirs = logits / _SOFTENING, taught / _SOFTENING
 
@@ -81,6 +81,8 @@ class SentenceLoss:
         total = choice(outputs.LABEL, self._shift[roles] / _SOFTENING)
         for name, layer in FURTHER_LAYERS.items():
             head = outputs.HEADS[name]
+            if taught[:, head].isnan().any():
+                continue
             if layer.choice == "one":
                 loss = choice(head) * (_RARE_WEIGHT if layer.is_rare else 1.0)
             else:

@@ -7,20 +7,25 @@ from typing import Any
 
 import numpy as np
 
+from data.boundaries import WEIGHTS as BOUNDARIES
 from data.errors import InputError
 from data.progress import Progress
 from data.sentences import with_sentences
 from data.transcript import Session
 from models.bases import fetch_base
+from models.checksums import digest_of
 from models.devices import best_device
+from models.labeler import engine_for
 from models.manifest import Encoder, Manifest
 from models.outputs import Floats
 from models.torch_engine import TorchEngine
+from models.training.boundaries import boundary_weights
 from models.training.calibration import natural_bias
 from models.training.corpus import load_corpus, names_matching
 from models.training.examples import Lesson, digest_of_lessons, lesson_of, targets_of, unlabelled
 from models.training.fit import Schedule, fit, step_reporter
 from models.training.losses import label_counts
+from models.training.refining import refining_lessons
 from models.training.remixing import remixed
 from models.training.review_recipe import with_reviewers
 from models.training.sealing import sealed
@@ -51,6 +56,9 @@ def build_from_recipe(
         build = Build(path.parent, public, out, recipe.get("teachers", {}), progress)
         encoders = {key: build.encoder(key, plan) for key, plan in recipe["encoders"].items()}
         manifest = Manifest(out, recipe["name"], encoders, recipe["trained_on"].strip())
+    if names := recipe.get("boundaries"):
+        sessions = Build(path.parent, public, out, {}, progress).sessions(names)
+        (out / BOUNDARIES.name).write_bytes(boundary_weights(sessions))
     manifest = with_reviewers(manifest, recipe.get("reviewers", {}), path.parent, public, progress)
     manifest.save()
     return manifest
@@ -70,31 +78,51 @@ class Build:
 
     def encoder(self, key: str, plan: Plan) -> Encoder:
         spec, reading = spec_of(key, plan), dict(plan["reading"])
-        (self.out / spec.file).write_bytes(self.weights(key, plan).read_bytes())
+        weights = self.weights(key, plan)
         targets = np.concatenate([targets_of(s) for s in self.sessions(plan["corpus"])])
         bias = natural_bias(
             label_counts(targets), reading.pop("toward_natural"), reading.pop("toward_common")
         )
-        return sealed(
-            replace(spec, label_bias=bias, **reading), self._base(spec), self.out, targets
-        )
+        spec = replace(spec, label_bias=bias, **reading)
+        if refining := plan.get("refining"):
+            spec = replace(spec, context=refining["context"])
+            weights = self.refined(spec, weights, refining)
+        (self.out / spec.file).write_bytes(weights.read_bytes())
+        return sealed(spec, self._base(spec), self.out, targets)
+
+    def refined(self, spec: Encoder, start: Path, plan: Plan) -> Path:
+        path, base = self.out / "work" / f"refined-{spec.file}", self._base(spec)
+        if not path.exists():
+            self.progress(f"Reading with {spec.file} as it is", 0.0)
+            engine = engine_for(base, replace(spec, sha256=digest_of(start)), start)
+            packer = Packer(base, spec.window, spec.context)
+            lessons = refining_lessons(
+                plan, lambda x: engine.run(packer.pack(x.lines)), self.corpus, self.public
+            )
+            self._fit(spec, lessons, plan, start, path)
+        return path
 
     def weights(self, name: str, plan: Plan) -> Path:
         spec = spec_of(name, plan)
         path = self.out / "work" / spec.file
         if not path.exists():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            fit(
-                self._base(spec),
-                spec,
-                self.lessons(plan),
-                Schedule(**plan["schedule"]),
-                start_from=None,
-                out=path,
-                device=best_device(),
-                report=step_reporter(name, self.progress),
-            )
+            self._fit(spec, self.lessons(plan), plan, None, path)
         return path
+
+    def _fit(
+        self, spec: Encoder, lessons: list[Lesson], plan: Plan, start: Path | None, out: Path
+    ) -> None:
+        out.parent.mkdir(parents=True, exist_ok=True)
+        fit(
+            self._base(spec),
+            spec,
+            lessons,
+            Schedule(**plan["schedule"]),
+            start_from=start,
+            out=out,
+            device=best_device(),
+            report=step_reporter(out.stem, self.progress),
+        )
 
     def sessions(self, patterns: list[str]) -> list[Session]:
         return [

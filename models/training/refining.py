@@ -1,7 +1,7 @@
 """An encoder's second stage: all that the reviewer reads for, learned from whole sessions."""
 
 import random
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -14,23 +14,32 @@ from data.scheme import CHILDREN, CUES, LAYERS, SKILLS, STEPS, TALK
 from data.sentences import with_sentences
 from data.taxonomy import NO_RISK, skills_open_to
 from data.transcript import Sentence, Session, Turn
-from models.reviewing.outputs import TURN_OUTPUTS
+from models.outputs import HEADS, Floats
+from models.reviewing.outputs import REVIEWED_LAYERS, TURN_OUTPUTS
 from models.training.corpus import names_matching
 from models.training.examples import UNKNOWN, Lesson, lesson_of
 from models.training.readings import Reading, labelled_readings, moment_shares
 
 
 def refining_lessons(
-    repeats: Mapping[str, float], language: str, corpus: Path, public: Path
+    plan: Mapping[str, Any], before: Callable[[Lesson], Floats], corpus: Path, public: Path
 ) -> list[Lesson]:
-    """`repeats` says how often each file's sessions are used. A fraction takes a sample."""
+    """The plan says how often each file's sessions are used. A fraction takes a sample.
+
+    What the encoder made of them `before` is taught too, so that it keeps what its teachers knew.
+    """
     chance, lessons = random.Random(0), []
-    for pattern, times in repeats.items():
+    for pattern, times in plan["corpus"].items():
         for name in names_matching(corpus, pattern):
             for session, reading in labelled_readings(corpus, name, public):
-                if language_of(session) == language:
+                if language_of(session) == plan["language"] and (
+                    count := int(times + chance.random())
+                ):
                     lesson = _lesson(with_sentences(session), reading)
-                    lessons += [lesson] * int(times + chance.random())
+                    taught = before(lesson).copy()
+                    for layer in REVIEWED_LAYERS:
+                        taught[:, HEADS[layer]] = np.nan
+                    lessons += [replace(lesson, taught=taught)] * count
     return lessons
 
 

@@ -145,27 +145,28 @@ def moments_caution(session: Session) -> str:
 
 
 def figure_context(row: Any) -> str:
-    """For a row of `Supervision.headlines`: its n, the paper's norm and the counselor's own."""
+    """For a row of `Supervision.headlines`: its n, the usual range and the counselor's own."""
     counts = (
         []
         if row.measure == measures.TALK
         else [f"{row.part}{'/' if measures.measure(row.measure).is_share else ' : '}{row.whole}"]
     )
-    others = ((t("paper"), row.paper), (t("earlier"), row.earlier))
+    usual = row.usual if isinstance(row.usual, list) else []
+    others = {t("usual"): usual, t("earlier"): [row.earlier] * pd.notna(row.earlier)}
     return " · ".join(
         counts
         + [
-            f"{name} {measures.formatted(row.measure, value)}"
-            for name, value in others
-            if pd.notna(value)
+            f"{name} {'–'.join(measures.formatted(row.measure, x) for x in values)}"
+            for name, values in others.items()
+            if values
         ]
     ) or t("of all characters")
 
 
 def figures_key() -> str:
     return t(
-        "In the figures, neighbouring sentences with one label count once. “Paper” is the average in a study of online "
-        "counseling (Li et al. 2023), not a target; “earlier” is this counselor's own."
+        "In the figures, neighbouring sentences with one label count once. “Usual” is the range that this model finds in "
+        "four of five typed practice sessions (KokoroChat), not a target; “earlier” is this counselor's own."
     )
 
 
