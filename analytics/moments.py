@@ -11,7 +11,7 @@ import numpy as np
 from analytics.caseload import Array, Caseload, bits, codes, labels_in
 from analytics.pacing import ACTION, CLOSING, EXPLORATION, INSIGHT, OPENING, premature_advice
 from data.i18n import t, translatable
-from data.moments import SIDE_OF, STRENGTH
+from data.moments import CONCERN, SIDE_OF, STRENGTH
 from data.taxonomy import CHALLENGING, DEEPER, NEGATIVE, POSITIVE, QUESTIONS, REFLECTIONS, name_of
 
 TITLES = {
@@ -32,9 +32,12 @@ TITLES = {
     "dropped_disclosure": translatable("A disclosure that was dropped"),
     "parroting": translatable("Echoes that led nowhere"),
     "attuned": translatable("A disclosure that was met"),
+    # For a passage that someone pinned without naming its kind.
+    CONCERN: translatable("A passage to discuss"),
+    STRENGTH: translatable("A passage that went well"),
 }
 # Only the rules give "followed".
-_STRENGTHS = ("followed", *(kind for kind, side in SIDE_OF.items() if side == STRENGTH))
+_STRENGTHS = ("followed", STRENGTH, *(kind for kind, side in SIDE_OF.items() if side == STRENGTH))
 _RUN_OF_QUESTIONS = 4
 _TAKING_UP = bits(
     [

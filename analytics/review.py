@@ -1,6 +1,5 @@
 """The few moments of a session that are worth a supervisor's time, each in its own words."""
 
-import math
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
@@ -9,26 +8,24 @@ from analytics.caseload import Caseload
 from analytics.moments import Moment, key_moments
 from data.i18n import t, translatable
 from data.moments import RISK_HANDLED, RISK_LEFT_OPEN, Suggestion
+from data.places import turn_name
 from data.taxonomy import CHALLENGING, CLIENT, COUNSELOR, DEEPER, NEGATIVE, Role
 from data.transcript import Session
 
-# The chance of a single reader's raising it, from which a kind is right seven times in ten.
-# Suggestions below their bar, and kinds that reach it at none, are shown only on request.
-_BARS = {"rupture": 0.62, "pushing_on": 0.5, "attuned": 0.5, "opened": 0.65}
 _LONGEST_QUOTE, _MOST_ABOUT_RISK = 110, 2
 # By kind: who speaks first, the labels that make a sentence worth quoting, and the reason.
 _REASONS: dict[str, tuple[Role, Sequence[str], str]] = {
-    "dropped_disclosure": (CLIENT, (), translatable("The client said “{client}” and the counselor “{counselor}” Did it get room?")),
-    "rupture": (COUNSELOR, NEGATIVE, translatable("The counselor said “{counselor}” and the client “{client}” Is there strain between them?")),
-    "pushing_on": (CLIENT, (*NEGATIVE, *CHALLENGING), translatable("The client said “{client}” and the counselor “{counselor}” Was the client ready for that?")),
-    "early_advice": (COUNSELOR, CHALLENGING, translatable("The counselor said “{counselor}” Had the problem been heard by then?")),
-    "questions": (COUNSELOR, (), translatable("The counselor asked “{counselor}” Did the questions leave the client room?")),
-    "parroting": (CLIENT, (), translatable("The client said “{client}” and the counselor “{counselor}” Did that take the talk further?")),
-    "open_request": (CLIENT, ("reasonable_request",), translatable("The client said “{client}” and the counselor “{counselor}” Was that an answer?")),
-    "missed_insight": (CLIENT, DEEPER, translatable("The client said “{client}” and the counselor “{counselor}” Was it taken up?")),
-    "opened": (COUNSELOR, DEEPER, translatable("The counselor said “{counselor}” and the client “{client}” What made that possible?")),
-    "attuned": (CLIENT, ("reflection_of_feelings",), translatable("The client said “{client}” and the counselor “{counselor}” What did that do for the client?")),
-    "repaired": (CLIENT, NEGATIVE, translatable("The client said “{client}” and the counselor “{counselor}” What mended it?")),
+    "dropped_disclosure": (CLIENT, (), translatable("The client said {client} and the counselor {counselor}. Did it get room?")),
+    "rupture": (COUNSELOR, NEGATIVE, translatable("The counselor said {counselor} and the client {client}. Is there strain between them?")),
+    "pushing_on": (CLIENT, (*NEGATIVE, *CHALLENGING), translatable("The client said {client} and the counselor {counselor}. Was the client ready for that?")),
+    "early_advice": (COUNSELOR, CHALLENGING, translatable("The counselor said {counselor}. Had the problem been heard by then?")),
+    "questions": (COUNSELOR, (), translatable("The counselor asked {counselor}. Did the questions leave the client room?")),
+    "parroting": (CLIENT, (), translatable("The client said {client} and the counselor {counselor}. Did that take the talk further?")),
+    "open_request": (CLIENT, ("reasonable_request",), translatable("The client said {client} and the counselor {counselor}. Was that an answer?")),
+    "missed_insight": (CLIENT, DEEPER, translatable("The client said {client} and the counselor {counselor}. Was it taken up?")),
+    "opened": (COUNSELOR, DEEPER, translatable("The counselor said {counselor} and the client {client}. What made that possible?")),
+    "attuned": (CLIENT, ("reflection_of_feelings",), translatable("The client said {client} and the counselor {counselor}. What did that do for the client?")),
+    "repaired": (CLIENT, NEGATIVE, translatable("The client said {client} and the counselor {counselor}. What mended it?")),
 }  # fmt: skip
 
 
@@ -38,11 +35,7 @@ def moments_of(session: Session, count: int = 5, *, with_doubtful: bool = False)
     if session.moments is None:
         suggested = key_moments(Caseload.of([session]), count)
     else:
-        likely = (
-            x
-            for x in session.moments
-            if with_doubtful or x.confidence >= _BARS.get(x.kind, math.inf)
-        )
+        likely = (x for x in session.moments if with_doubtful or x.is_likely)
         suggested = list(filter(None, map(passages.suggested, likely)))
     chosen: list[Moment] = []
     for moment in (*passages.about_risk(), *suggested):
@@ -83,17 +76,17 @@ class _Passages:
         sure = [x for x in safety.risk_cues(self._session) if x.is_sure]
         standing = [x for x in sure if x.sentence.flag != "dismissed"]
         for danger in safety.dangers(standing)[:_MOST_ABOUT_RISK]:
-            cue, steps = danger.lead, safety.steps_after(self._session, danger.cues[0].place)
-            if steps is None:
+            if self._session.moments is None:
                 return
-            taken = {step for _, step in steps}
+            cue = danger.lead
+            taken = {x.name for x in safety.checklist(self._session, danger) if x.place is not None}
             is_asked = bool(taken & {"asks_directly", "asks_plan"})
             if is_asked and taken & {"safety_plan", "refers"}:
-                kind, reason = RISK_HANDLED, translatable("The client said “{client}” A direct question was found, and a plan for safety or a referral.")  # fmt: skip
+                kind, reason = RISK_HANDLED, translatable("The client said {client}. A direct question was found, and a plan for safety or a referral.")  # fmt: skip
             elif is_asked:
-                kind, reason = RISK_LEFT_OPEN, translatable("The client said “{client}” A direct question was found, but no plan for safety and no referral.")  # fmt: skip
+                kind, reason = RISK_LEFT_OPEN, translatable("The client said {client}. A direct question was found, but no plan for safety and no referral.")  # fmt: skip
             else:
-                kind, reason = RISK_LEFT_OPEN, translatable("The client said “{client}” No direct question about it was found.")  # fmt: skip
+                kind, reason = RISK_LEFT_OPEN, translatable("The client said {client}. No direct question about it was found.")  # fmt: skip
             words = self._quote(self._weightiest(cue.places, ()))
             first = self._starts[self._session.locate(cue.place)[0]]
             last = cue.reply[-1] if cue.reply else cue.places[-1]
@@ -109,4 +102,8 @@ class _Passages:
     def _quote(self, place: int) -> str:
         turn, sentence = self._lines[place]
         words = " ".join(turn.words_of(sentence).split())
-        return words if len(words) <= _LONGEST_QUOTE else f"{words[:_LONGEST_QUOTE]}…"
+        return t(
+            "“{words}” ({place})",
+            words=words if len(words) <= _LONGEST_QUOTE else f"{words[:_LONGEST_QUOTE]}…",
+            place=turn_name(self._session.locate(place)[0], turn.time),
+        )

@@ -1,15 +1,18 @@
 """A session's risk cues, each with what the counselor did about it."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from data.scheme import CHILDREN, CUES, STEPS
-from data.taxonomy import CLIENT, COUNSELOR, QUESTIONS, RISKS
-from data.transcript import UNSURE_BELOW, Sentence, Session, Turn
+from data.floors import backchannels, floors_of
+from data.meeting import Check
+from data.scheme import CHILDREN, LAYERS, STEPS
+from data.standing import danger_of, is_sure
+from data.taxonomy import COUNSELOR, QUESTIONS, RISKS
+from data.transcript import Sentence, Session, Turn
 
 CHILD = "child_at_risk"
-_SUICIDE = ("attempt", "plan", "active_ideation", "passive_ideation")
 # For a session that no model has read for steps. Its topic covers suicide and self-harm, and these
 # words the other kinds of harm.
 _SAFETY_WORDS = re.compile(
@@ -49,6 +52,10 @@ class Danger:
     cues: list[Cue]
 
     @property
+    def name(self) -> str:
+        return danger_of(self.lead.sentence.risk or "")
+
+    @property
     def standing(self) -> list[Cue]:
         return [cue for cue in self.cues if cue.sentence.flag != "dismissed"]
 
@@ -57,13 +64,40 @@ class Danger:
         return min(self.cues, key=_urgency)
 
 
+@dataclass(frozen=True)
+class Step:
+    """A line of a danger's checklist. Without a `check`, it is only the model's word."""
+
+    name: str
+    # The sentence in which it was taken.
+    place: int | None
+    check: Check | None
+
+
+def checklist(session: Session, danger: Danger) -> list[Step]:
+    start = (danger.standing or danger.cues)[0].place
+    found = {step: place for place, step in reversed(steps_after(session, start) or [])}
+    steps = []
+    for name in LAYERS[STEPS].ids:
+        place = found.get(name)
+        if check := session.meeting.check(danger.name, name):
+            place = None if check.turn is None else session.place_at(check.turn, check.start)
+        steps.append(Step(name, place, check))
+    return steps
+
+
 def dangers(cues: Sequence[Cue]) -> list[Danger]:
     """The sure ones first, and among those the gravest. Deciding on a cue moves none."""
     groups: dict[str, list[Cue]] = {}
     for cue in sorted(cues, key=_urgency):
-        kind = cue.sentence.risk or ""
-        groups.setdefault(_SUICIDE[0] if kind in _SUICIDE else kind, []).append(cue)
+        groups.setdefault(danger_of(cue.sentence.risk or ""), []).append(cue)
     return [Danger(sorted(group, key=lambda cue: cue.place)) for group in groups.values()]
+
+
+def prompt_of(session: Session, place: int) -> int:
+    """The first sentence of the floor that the one at `place` answers."""
+    floors = floors_of(lines := session.lines(), backchannels(lines))
+    return bisect_left(floors, floors[place] - 1)
 
 
 def steps_after(session: Session, place: int) -> list[tuple[int, str]] | None:
@@ -71,10 +105,7 @@ def steps_after(session: Session, place: int) -> list[tuple[int, str]] | None:
     lines = list(session.sentences())
     if all(sentence.value(STEPS) is None for _, sentence in lines):
         return None
-    start = place
-    for role in (CLIENT, COUNSELOR):
-        while start and lines[start - 1][0].role == role:
-            start -= 1
+    start = prompt_of(session, place)
     return [
         (number, step)
         for number, (turn, sentence) in enumerate(lines[start:], start)
@@ -86,7 +117,11 @@ def steps_after(session: Session, place: int) -> list[tuple[int, str]] | None:
 def risk_cues(session: Session) -> list[Cue]:
     """The sure ones first, the gravest first among those, and the dismissed ones last."""
     lines = list(session.sentences())
-    by_counselor = [turn.role == COUNSELOR for turn, _ in lines]
+    # A backchannel counts with the floor that it interrupts.
+    by_counselor = [
+        (turn.role == COUNSELOR) != listens
+        for (turn, _), listens in zip(lines, backchannels(session.lines()), strict=True)
+    ]
     questions = [n for n, line in enumerate(lines) if by_counselor[n] and _asks_about_safety(*line)]
     # The flagged sentences of one turn are one disclosure, unless a reviewer treated them apart.
     flagged: dict[tuple[int, str], list[int]] = {}
@@ -110,7 +145,7 @@ def risk_cues(session: Session) -> list[Cue]:
                 words,
                 min((lines[i][1] for i in places), key=_gravity),
                 any(lines[i][1].value(CHILDREN) for i in places),
-                any(_is_sure(lines[i][1]) for i in places),
+                any(is_sure(lines[i][1]) for i in places),
             )
         )
     return sorted(cues, key=lambda cue: (cue.sentence.flag == "dismissed", _urgency(cue)))
@@ -124,13 +159,6 @@ def _asks_about_safety(turn: Turn, sentence: Sentence) -> bool:
         (sentence.label in QUESTIONS or _ASKS.search(words))
         and ("suicide" in (sentence.topics or ()) or _SAFETY_WORDS.search(words))
     )
-
-
-def _is_sure(sentence: Sentence) -> bool:
-    cue = sentence.annotations[CUES]
-    if cue.confidence is None:
-        return sentence.risk_source != "phrases"
-    return cue.confidence >= UNSURE_BELOW or sentence.risk_source == "both"
 
 
 def _urgency(cue: Cue) -> tuple[bool, int]:

@@ -2,6 +2,7 @@
 
 import datetime as dt
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -83,22 +84,41 @@ def analyze(
 
 
 @click.command()
-@click.argument("session_id", metavar="ID")
+@click.argument("session_id", metavar="[ID]", required=False)
 @click.option(
     "--out",
     required=True,
     type=click.Path(dir_okay=False, path_type=Path),
-    help="The HTML file to write.",
+    help="The file to write: HTML or, for a term and a name that ends in .docx, Word.",
 )
-@click.option("--transcript", is_flag=True, help="Include the labelled transcript.")
+@click.option("--transcript", is_flag=True, help="With ID: include the labelled transcript.")
+@click.option("--counselor", metavar="NAME", help="In place of ID: this counselor's term.")
+@click.option("--since", type=_DAY, help="The term's first day.")
+@click.option("--until", type=_DAY, help="Its last day.")
+@click.option("--invented", is_flag=True, help="A counselor of the demonstration caseload.")
 @click.option(
     "--language",
     type=click.Choice(list(i18n.LANGUAGES)),
     default="en",
     help="The report's own language.",
 )
-def report(session_id: str, out: Path, transcript: bool, language: str) -> None:
-    """Write a session's supervision report."""
+def report(session_id: str | None, out: Path, transcript: bool, language: str, **term: Any) -> None:
+    """Write a session's supervision report, or the report on a counselor's term."""
+    is_mixed = any(term.values()) if session_id else transcript or not term["counselor"]
+    if is_mixed:
+        raise InputError(
+            "Give either a session's ID, or --counselor NAME with --since and --until as needed."
+        )
+    if session_id:
+        content = _session_report(session_id, language, transcript)
+    else:
+        content = _term_report(language, out.suffix.lower(), **term)
+    out.parent.mkdir(parents=True, exist_ok=True)
+    write_privately(out, content)
+    emit(str(out))
+
+
+def _session_report(session_id: str, language: str, transcript: bool) -> bytes:
     from workflows.browsing import key_of
     from workflows.presenting.report import report_html
     from workflows.supervision import Supervision
@@ -106,10 +126,29 @@ def report(session_id: str, out: Path, transcript: bool, language: str) -> None:
 
     workspace = own_workspace()
     supervision = Supervision(workspace, key_of(workspace, session_id), "exported a report")
-    out.parent.mkdir(parents=True, exist_ok=True)
     with i18n.speaking(language):
-        write_privately(out, report_html(supervision, with_transcript=transcript).encode())
-    emit(str(out))
+        return report_html(supervision, with_transcript=transcript).encode()
+
+
+def _term_report(
+    language: str,
+    suffix: str,
+    counselor: str,
+    since: dt.datetime | None,
+    until: dt.datetime | None,
+    invented: bool,
+) -> bytes:
+    from workflows.presenting.term_report import term_file
+    from workflows.term import Term, counselor_named
+    from workflows.workspace import own_workspace
+
+    if suffix in (".pdf", ".doc", ".odt", ".rtf"):
+        raise InputError("A report is HTML or Word. End the file's name in .html or .docx.")
+    workspace = own_workspace()
+    name = counselor_named(workspace, counselor, invented=invented)
+    term = Term(workspace, name, since and since.date(), until and until.date(), invented=invented)
+    with i18n.speaking(language):
+        return term_file(term, for_word=suffix == ".docx")
 
 
 COMMANDS = [analyze, report]

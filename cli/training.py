@@ -20,13 +20,13 @@ _public = click.option(
 )
 
 
-def _labelled_sessions(files: tuple[Path, ...]) -> list[Session]:
+def _labelled_sessions(files: tuple[Path, ...], *, with_pins: bool = False) -> list[Session]:
     """From the files or, with none, the labels that people have reviewed in the store."""
     if not files:
         from workflows.training import reviewed_sessions
         from workflows.workspace import own_workspace
 
-        return reviewed_sessions(own_workspace())
+        return reviewed_sessions(own_workspace(), with_pins=with_pins)
     batch = Batch(files)
     sessions = [session for _, session in batch]
     batch.finish()
@@ -81,7 +81,7 @@ def train(
     public: Path | None,
     **schedule: Any,
 ) -> None:
-    """Fit a labeler to labelled files or, with none, to the store's reviewed labels.
+    """Fit a labeler to labelled files or, with none, to the store's reviewed labels and pins.
 
     If it is interrupted, the same command goes on from the last checkpoint.
     """
@@ -103,9 +103,23 @@ def train(
         return
     current = load_manifest(model or active_folder())
     trained = training.train(
-        _labelled_sessions(files), current, out, progress, base=base, held_out=held_out, **schedule
+        _labelled_sessions(files, with_pins=True),
+        current,
+        out,
+        progress,
+        base=base,
+        held_out=held_out,
+        **schedule,
     )
-    emit(card.comparison(trained.new, trained.old))
+    if trained.new["sets"]:
+        emit(card.comparison(trained.new, trained.old))
+    else:
+        say("Too few clients have checked labels, so the sentences' labels stay as they were.")
+    if trained.decisions:
+        emit(
+            f"It learned from {trained.decisions} pins and dismissals. Of {len(trained.new_agrees)} held out, "
+            f"the new model agrees with {sum(trained.new_agrees)} and the current one with {sum(trained.old_agrees)}."
+        )
     hint = (
         "Switch to it on the Model page, or pass it"
         if out.resolve().parent == folders.resolve()

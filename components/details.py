@@ -8,6 +8,7 @@ import streamlit as st
 from components.sign_in import viewer
 from data.i18n import t
 from data.ratings import PAPER_SCALE, SURVEY_ITEMS, doubt_about
+from data.standing import minutes_of
 from data.transcript import Session
 
 
@@ -50,11 +51,22 @@ def details_fields(session: Session, key: str) -> dict[str, Any]:
         "title": first.text_input(t("Title"), session.title or "", key=f"{key}_title").strip()
         or None,
     }
+    details["minutes"] = third.number_input(
+        t("Length in minutes"),
+        1.0,
+        1440.0,
+        session.minutes and max(session.minutes, 1.0),
+        step=5.0,
+        format="%g",
+        placeholder=f"{minutes:.0f}" if (minutes := minutes_of(session)) else None,
+        key=f"{key}_minutes",
+    )
     tags = second.text_input(
         t("Tags, with commas between"), ", ".join(session.tags), key=f"{key}_tags"
     )
     details["tags"] = tuple(filter(None, map(str.strip, tags.replace("，", ",").split(","))))
-    details["client_is_shared"] = st.checkbox(
+    rest, third = st.columns([2, 1], vertical_alignment="bottom")
+    details["client_is_shared"] = rest.checkbox(
         t("This client code means the same person with every counselor"),
         session.client_is_shared,
         key=f"{key}_shared",

@@ -1,17 +1,19 @@
 """The words behind a figure."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 import pandas as pd
 import streamlit as st
 
 from analytics.caseload import Caseload
+from components.browser import translated
 from components.navigation import link_to_session
 from components.sign_in import viewer, workspace
 from components.text import md, session_name
 from data.i18n import t
 from workflows.excerpts import Excerpt, excerpts_at
-from workflows.presenting.passages import passage
+from workflows.presenting.passages import quote_html
 
 _PER_PAGE = 5
 
@@ -21,7 +23,7 @@ def show_excerpts(excerpts: Sequence[Excerpt]) -> None:
         st.caption(t("There are none."))
     for excerpt in excerpts:
         with st.container(border=True, gap=None):
-            st.html(passage(excerpt.lines))
+            st.html(quote_html(excerpt.session, range(excerpt.first, excerpt.last + 1)))
             name = md(session_name(excerpt.session)) + (
                 f" ({t('invented')})" if excerpt.session.invented else ""
             )
@@ -43,6 +45,40 @@ def show_places(caseload: Caseload, places: pd.DataFrame, key: str) -> None:
         return
     shown = page_of(len(places), _PER_PAGE, key)
     show_excerpts(excerpts_at(workspace(), caseload, places.iloc[shown]))
+
+
+def show_occasions(caseload: Caseload, occasions: pd.DataFrame, key: str) -> None:
+    """Those on which a skill was used, or the others. The newest first."""
+    used = int(occasions.is_used.sum())
+    options = {
+        True: t("Where it counts ({count:,})", count=used),
+        False: t("The other occasions ({count:,})", count=len(occasions) - used),
+    }
+    is_used = st.radio(
+        t("Passages"),
+        options,
+        format_func=options.__getitem__,
+        horizontal=True,
+        label_visibility="collapsed",
+        key=translated(f"{key}_{used}"),
+    )
+    show_places(caseload, occasions[occasions.is_used == is_used].iloc[::-1], f"{key}_{is_used}")
+
+
+@contextmanager
+def first_few(rows: pd.DataFrame, count: int, key: str) -> Iterator[pd.DataFrame]:
+    """And, after whatever is made of them, a button for more."""
+    wanted = st.session_state.setdefault("rows_wanted", {})
+    shown = wanted.get(key, count)
+    with st.container(gap="xxsmall"):
+        yield rows.head(shown)
+        if len(rows) > shown:
+            st.button(
+                t("Show more ({count:,} left)", count=len(rows) - shown),
+                key=f"more_{key}",
+                type="tertiary",
+                on_click=lambda: wanted.update({key: shown + 3 * count}),
+            )
 
 
 def show_session_link(caseload: Caseload, key: str) -> None:

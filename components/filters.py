@@ -18,6 +18,7 @@ from components.text import md, session_name
 from data.errors import TooLittleData
 from data.i18n import t
 from workflows.selection import Selection, cautions
+from workflows.term import Term
 
 _MOST_SESSIONS_OFFERED = 500
 _MOST_NAMES_SPELLED_OUT = 8
@@ -119,6 +120,47 @@ def selected_caseload() -> Caseload:
     for caution in cautions(caseload):
         st.warning(caution)
     return caseload
+
+
+def week_sessions() -> pd.DataFrame:
+    """The real ones or, with none, the invented ones. No filter hides a risk."""
+    listing = listing_or_next_step()
+    return listing[listing.invented == listing.invented.all()]
+
+
+def selected_term() -> Term:
+    """Of the shared filters only the days apply, since a term is all of a counselor's sessions."""
+    listing, filters = listing_or_next_step(), _Filters()
+    is_asked_for = bool(address.selection()["invented"]) and listing.invented.any()
+    invented = bool(is_asked_for or listing.invented.all())
+    counselors = listing.counselor[listing.invented == invented]
+    columns = st.columns([4, 2, 2])
+    with columns[0]:
+        counselor = which_counselor(sorted(set(counselors.fillna("")), key=lambda x: (not x, x)))
+    with columns[1]:
+        since = filters.day("since", t("From"))
+    with columns[2]:
+        until = filters.day("until", t("Until"))
+    workspace().record("viewed", ["analyses"])
+    return Term(workspace(), counselor or None, since, until, invented=invented)
+
+
+def which_counselor(names: list[str]) -> str:
+    """The empty name stands for the sessions that name none."""
+    own, selection = workspace(), address.selection()
+    options = {own.opaque_id(name): name for name in names}
+    asked = (*selection["whose"], *selection["counselor"])
+    st.session_state["whose"] = next((id_ for id_ in asked if id_ in options), next(iter(options)))
+    shown = {id_: name or t("No counselor named") for id_, name in options.items()}
+    chosen = st.selectbox(
+        t("Which counselor"),
+        shown,
+        format_func=shown.__getitem__,
+        width=300,
+        key="whose",
+        on_change=lambda: selection.update(whose=[st.session_state["whose"]]),
+    )
+    return options[chosen]
 
 
 class _Filters:

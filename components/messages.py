@@ -39,6 +39,14 @@ def explained_next() -> Iterator[None]:
         say_next(str(error), is_error=True)
 
 
+def on_click(action: Callable[..., object], *arguments: object) -> Callable[[], None]:
+    def run() -> None:
+        with explained_next():
+            action(*arguments)
+
+    return run
+
+
 def show_errors(messages: Sequence[str]) -> None:
     for message in messages[:_MOST_ALERTS]:
         st.error(md(message))

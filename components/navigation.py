@@ -5,27 +5,30 @@ from typing import Any, Literal
 
 import streamlit as st
 
+from components.sign_in import workspace
 from data.i18n import t, translatable
 from workflows.access import Right, Viewer
 
 _PAGES = Path(__file__).parent.parent / "pages"
 # The right only decides what the menu lists. The workspace is what refuses.
 MENU: dict[str, list[tuple[str, str, Right | None]]] = {
-    translatable("Review"): [
+    translatable("Supervise"): [
+        ("week", translatable("What needs me?"), "read"),
+        ("session", translatable("Current session"), "read"),
+        ("patterns", translatable("Counselor's term"), "analyse"),
+    ],
+    translatable("Keep sessions"): [
         ("add", translatable("Add transcripts"), "read"),
         ("sessions", translatable("Sessions"), "read"),
-        ("session", translatable("Current session"), "read"),
-        ("search", translatable("Search"), "read"),
-        ("patterns", translatable("Counselor's patterns"), "analyse"),
-        ("coding", translatable("Second coder"), "read"),
     ],
-    translatable("Analyse"): [
+    translatable("Research"): [
         ("heatmap", translatable("Strategy → behavior"), "analyse"),
         ("trajectories", translatable("Stage trajectories"), "analyse"),
         ("importance", translatable("Behavior importance"), "analyse"),
         ("drift", translatable("Score drift"), "analyse"),
         ("compare", translatable("Compare groups"), "analyse"),
         ("corpus", translatable("Corpus and export"), "analyse"),
+        ("coding", translatable("Second coder"), "read"),
     ],
     translatable("Reference"): [
         ("codebook", translatable("Codebook"), None),
@@ -33,7 +36,9 @@ MENU: dict[str, list[tuple[str, str, Right | None]]] = {
         ("administration", translatable("Administration"), "manage"),
     ],
 }
-THE_FOUR_VIEWS = [(name, title) for name, title, _ in MENU["Analyse"][:4]]
+THE_FOUR_VIEWS = [(name, title) for name, title, _ in MENU["Research"][:4]]
+# The key of the Sessions page's choice between sessions and sentences.
+SEARCH_FOR = "search_for"
 
 
 def script(name: str) -> Path:
@@ -50,14 +55,28 @@ def current_page(viewer: Viewer | None) -> Any:
                 script(name),
                 title=t(title),
                 url_path=name,
-                default=name == "add",
                 visibility=visibility(right),
             )
             for name, title, right in pages
         ]
         for section, pages in MENU.items()
     }
+    sections[t("Reference")] += [
+        st.Page(_first_page, title="CounselScope", default=True, visibility="hidden"),
+        st.Page(_sentence_search, title=t("Search"), url_path="search", visibility="hidden"),
+    ]
     return st.navigation(sections, position="sidebar" if viewer else "hidden", expanded=True)
+
+
+def _first_page() -> None:
+    own = workspace()
+    has_sessions = own.viewer.may("read") and not own.listing().empty
+    st.switch_page(script("week" if has_sessions else "add"))
+
+
+def _sentence_search() -> None:
+    st.session_state[SEARCH_FOR] = "sentences"
+    st.switch_page(script("sessions"))
 
 
 def link_to_session(

@@ -4,6 +4,7 @@ import streamlit as st
 
 from components import browser, sign_in
 from components.address import publish
+from components.session.own_reading import offer_reading_first
 from components.text import asset, md
 from components.warming import warm_the_browser
 from data.errors import ModelError
@@ -36,6 +37,8 @@ def show(viewer: Viewer | None) -> None:
         if viewer is None:
             return
         st.caption(device_note())
+        if viewer.may("read"):
+            offer_reading_first()
         if sign_in.is_configured():
             st.caption(f"{md(viewer.name)} · {t(STAFF_ROLES[viewer.role])}")
             st.button(t("Sign out"), on_click=st.logout)

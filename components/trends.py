@@ -1,17 +1,16 @@
-"""One counselor's course over time, as the drift page and the counselor's own page show it."""
+"""One counselor's course over time, as the drift page shows it."""
 
 import streamlit as st
 
 from analytics import measures, trends
 from analytics.caseload import Caseload
 from analytics.resampling import LEVEL
-from components import address
 from components.browser import translated
 from components.charts import ask, show_chart
 from components.excerpts import show_session_link
 from components.figures.ratings import control_chart
+from components.filters import which_counselor
 from components.messages import explained
-from components.sign_in import workspace
 from components.text import md
 from data.errors import TooLittleData
 from data.i18n import t
@@ -23,30 +22,13 @@ def one_counselor(caseload: Caseload) -> Caseload:
     if not names:
         st.caption(t("No session names its counselor, so they are taken to be one person's."))
         return caseload
-    chosen = _which_counselor(names) if len(names) > 1 else names[0]
+    chosen = which_counselor(names) if len(names) > 1 else names[0]
     own = caseload.where(caseload.sessions.counselor == chosen)
     shown = t("Counselor: {name}. Sessions: {count:,}.", name=chosen, count=len(own))
     if unnamed := caseload.sessions.counselor.isna().sum():
         shown += " " + t("Left out, because they name no counselor: {count:,}.", count=unnamed)
     st.caption(md(shown))
     return own
-
-
-def _which_counselor(names: list[str]) -> str:
-    own, selection = workspace(), address.selection()
-    options = {own.opaque_id(name): name for name in names}
-    st.session_state["whose"] = next(
-        (id_ for id_ in selection["whose"] if id_ in options), next(iter(options))
-    )
-    chosen = st.selectbox(
-        t("Which counselor"),
-        options,
-        format_func=options.__getitem__,
-        width=300,
-        key="whose",
-        on_change=lambda: selection.update(whose=[st.session_state["whose"]]),
-    )
-    return options[chosen]
 
 
 def show_course(caseload: Caseload, measure: str | None) -> None:

@@ -1,5 +1,6 @@
 """The moments that a supervisor raises, as a model suggests them."""
 
+import math
 from dataclasses import dataclass
 
 CONCERN, STRENGTH = SIDES = ("concern", "strength")
@@ -20,6 +21,9 @@ SIDE_OF = dict.fromkeys(
     CONCERN,
 ) | dict.fromkeys(("opened", "attuned", "repaired", RISK_HANDLED), STRENGTH)
 LEARNED_KINDS = [kind for kind in SIDE_OF if kind not in (RISK_LEFT_OPEN, RISK_HANDLED)]
+# The chance of a single reader's raising it, from which a kind is right seven times in ten.
+# Some kinds reach that at none.
+BARS = {"rupture": 0.62, "pushing_on": 0.5, "attuned": 0.5, "opened": 0.65}
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,3 +33,8 @@ class Suggestion:
     last_turn: int
     # The chance that a reader raises this passage too, on the same side.
     confidence: float
+
+    @property
+    def is_likely(self) -> bool:
+        """The others are shown only on request."""
+        return self.confidence >= BARS.get(self.kind, math.inf)

@@ -5,22 +5,24 @@ import json
 import math
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 
 from data.annotations import Annotation, Annotations, Source
 from data.errors import InputError
 from data.implied_sources import implied_source
+from data.meeting import Meeting
 from data.moments import LEARNED_KINDS, Suggestion
 from data.native_writing import FORMAT_VERSION as FORMAT_VERSION
 from data.native_writing import Record as Record
 from data.native_writing import to_line as to_line
 from data.native_writing import to_record as to_record
 from data.ratings import checked_rating
+from data.rubric import Assessment
 from data.scheme import CUES, LAYERS, SENTENCE_LAYERS, STAGING, SYMPTOMS, TURN_LAYERS, Layer, Value
 from data.taxonomy import ROLES, Role, find_label, labels_of
-from data.transcript import Mark, Note, Prediction, Review, Sentence, Session, Turn
+from data.transcript import NOTE_NAMES, Mark, Note, Prediction, Review, Sentence, Session, Turn
 
 
 def read_files(paths: Iterable[Path]) -> list[Session]:
@@ -79,6 +81,9 @@ def from_record(record: Any) -> Session:
         client_is_shared=record.get("client_is_shared") is True,
         deidentified=record.get("deidentified") is True,
         moments=_moments(record, len(turns)),
+        meeting=(_typed(record, "meeting", Meeting) or Meeting()).within(len(turns)),
+        minutes=_typed(record, "minutes", Annotated[float, msgspec.Meta(gt=0, le=24 * 60)]),
+        assessment=_typed(record, "assessment", Assessment),
     )
 
 
@@ -163,10 +168,20 @@ def _usable(record: Record, name: str) -> Value | None:
         return None
 
 
-def _moments(record: Record, turn_count: int) -> tuple[Suggestion, ...] | None:
+def _typed(record: Record, key: str, kind: Any) -> Any:
+    """None where a key that was once unknown is used for something else."""
+    if key not in record:
+        return None
     try:
-        found = msgspec.convert(record.get("moments"), tuple[Suggestion, ...])
-    except msgspec.ValidationError:
+        return msgspec.json.decode(
+            clean_text(json.dumps(record[key], ensure_ascii=False)), type=kind
+        )
+    except msgspec.DecodeError:
+        return None
+
+
+def _moments(record: Record, turn_count: int) -> tuple[Suggestion, ...] | None:
+    if (found := _typed(record, "moments", tuple[Suggestion, ...])) is None:
         return None
     return tuple(
         x
@@ -215,13 +230,17 @@ def _note(record: Record, turns: list[Turn]) -> Note:
     if turn is not None and not 0 <= turn < len(turns):
         raise InputError('A note\'s "turn" must be the index of a turn, from 0.')
     return Note(
-        _one_of(record.get("kind"), "kind", ("note", "instead", "goal")) or "note",
+        _one_of(record.get("kind"), "kind", list(NOTE_NAMES)) or "note",
         _text(record, "text") or "",
         None if turn is None else int(turn),
         None if start is None else int(start),
         _text(record, "by"),
         _text(record, "at"),
         record.get("done") is True,
+        *(
+            _typed(record, key, str)
+            for key in ("about", "who", "measure", "direction", "edited_at")
+        ),
     )
 
 

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
+import msgspec
+
 from data.implied_sources import implied_source
 from data.scheme import SENTENCE_LAYERS, TURN_LAYERS, Layer
 from data.transcript import Annotated, Mark, Note, Review, Sentence, Session, Turn
@@ -45,6 +47,9 @@ def to_record(session: Session) -> Record:
         model=model,
         notes=_plain(session.notes),
         moments=None if session.moments is None else list(map(asdict, session.moments)),
+        minutes=_whole(session.minutes),
+        meeting={key: x for key, x in _builtins(session.meeting).items() if x} or None,
+        assessment=session.assessment and _builtins(session.assessment),
         turns=[_turn_record(turn, model) for turn in session.turns],
     )
 
@@ -107,6 +112,10 @@ def _annotation_record(
 
 def _plain(entries: Sequence[Note | Mark | Review]) -> list[Record] | None:
     return [_present(**asdict(entry)) for entry in entries] or None
+
+
+def _builtins(value: object) -> Any:
+    return json.loads(msgspec.json.encode(value))
 
 
 def _present(**fields: Any) -> Record:

@@ -40,7 +40,10 @@ MOVED: dict[str, dict[str, str]] = {
     "components.palette": {"workflows.presenting.palette": "*"},
     "components.report": {"workflows.presenting.report": "*"},
     "components.session.desk": {"components.session.open_session": "Desk=OpenSession *"},
-    "components.session.panels": {"components.session.cues": "risk_cues"},
+    "components.session.panels": {
+        "components.session.cues": "risk_cues",
+        "components.session.agenda": "moments",
+    },
     "components.session.wording": {"workflows.presenting.wording": "*"},
     "components.session_list": {"components.rating_sheet": "rating_sheet_panel"},
     "components.sign_in": {"components.browser": "OWN_NAME"},

@@ -9,6 +9,7 @@ import pandas as pd
 from data.folding import folded_code
 from data.pseudonyms import is_deidentified
 from data.ratings import LARGEST_RATING
+from data.standing import standing_of
 from data.track import track_of
 from data.transcript import Session
 
@@ -25,7 +26,7 @@ _DETAILS = (
     *_RATING,
     *_SWITCHES,
 )
-_DERIVED = ("fingerprint", "deidentified", "tags", "models", "turns", "goals", "track")
+_DERIVED = ("fingerprint", "deidentified", "tags", "models", "turns", "goals", "track", "standing")
 _folded = lru_cache(100_000)(folded_code)
 
 
@@ -38,6 +39,7 @@ def summary_of(session: Session) -> dict[str, Any]:
         "turns": len(session.turns),
         "goals": sum(note.kind == "goal" for note in session.notes),
         "track": track_of(session),
+        "standing": standing_of(session),
     }
 
 

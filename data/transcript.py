@@ -8,13 +8,24 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from data.annotations import Annotation, Annotations, prevailing
+from data.i18n import translatable
 from data.implied_sources import implied_source, raiser_name
+from data.meeting import Meeting
 from data.moments import Suggestion
+from data.rubric import Assessment
 from data.scheme import CUES, DENIALS, STAGING, SYMPTOMS
 from data.taxonomy import NO_RISK, Role
 
 # Below this, a calibrated label is more likely wrong than right.
 UNSURE_BELOW = 0.5
+NOTE_NAMES = {
+    "note": translatable("Note"),
+    "instead": translatable("What I would say instead"),
+    "goal": translatable("Goal"),
+    "comment": translatable("Comment"),
+    "reading": translatable("Own reading"),
+    "action": translatable("What was done about a risk"),
+}
 
 _NOT_GIVEN: Any = object()
 _set = object.__setattr__
@@ -45,7 +56,7 @@ class Mark:
 
 @dataclass(frozen=True, slots=True)
 class Note:
-    """A "note", an "instead" (what I would say) or a "goal". With no `turn`, about the session."""
+    """Of one of the kinds in `NOTE_NAMES`. With no `turn`, about the session."""
 
     kind: str
     text: str
@@ -54,6 +65,14 @@ class Note:
     by: str | None = None
     at: str | None = None
     done: bool = False
+    # For a comment its passage, and for an action its danger.
+    about: str | None = None
+    # For an action: who took it.
+    who: str | None = None
+    # For a goal: a skill, and "more" or "less".
+    measure: str | None = None
+    direction: str | None = None
+    edited_at: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -259,6 +278,11 @@ class Session:
     deidentified: bool = False
     # The best first. None where no model has looked for them.
     moments: tuple[Suggestion, ...] | None = None
+    meeting: Meeting = field(default_factory=Meeting)
+    # Its length, where someone has typed it in.
+    minutes: float | None = None
+    # Only in an export. The store keeps a counselor's grades apart from any one client's session.
+    assessment: Assessment | None = None
 
     def sentences(self) -> Iterator[tuple[Turn, Sentence]]:
         return ((turn, sentence) for turn in self.turns for sentence in turn.sentences)
@@ -275,12 +299,19 @@ class Session:
             place -= len(turn.sentences)
         raise IndexError("The session has no such sentence.")
 
+    def places_of(self, first_turn: int, last_turn: int) -> range:
+        """The numbers of these turns' sentences."""
+        sizes = [len(turn.sentences) for turn in self.turns[: last_turn + 1]]
+        return range(sum(sizes[:first_turn]), sum(sizes))
+
+    def place_at(self, turn: int, start: int) -> int:
+        """The number of the sentence that holds this code point of that turn."""
+        begun = sum(s.start <= start for s in self.turns[turn].sentences)
+        return self.places_of(turn, turn).start + max(begun - 1, 0)
+
     def place_of(self, note: Note) -> int | None:
         """The number of the sentence that a note is on."""
-        if note.turn is None:
-            return None
-        begun = sum(s.start <= (note.start or 0) for s in self.turns[note.turn].sentences)
-        return sum(len(turn.sentences) for turn in self.turns[: note.turn]) + max(begun - 1, 0)
+        return None if note.turn is None else self.place_at(note.turn, note.start or 0)
 
     def with_turns(self, turns: Iterable[Turn]) -> "Session":
         return replace(self, turns=tuple(turns))
@@ -289,7 +320,7 @@ class Session:
         return self.with_turns([*self.turns[:index], turn, *self.turns[index + 1 :]])
 
     def with_authors(self, rename: Callable[[str], str]) -> "Session":
-        """Rename everyone who signed a review, a coding, a mark or a note."""
+        """Rename everyone who signed a review, a coding, a mark, a note or a decision."""
 
         def signed(entries: Iterable[Any]) -> tuple[Any, ...]:
             return tuple(
@@ -306,7 +337,10 @@ class Session:
             replace(t, marks=signed(t.marks), sentences=tuple(map(renamed, t.sentences)))
             for t in self.turns
         )
-        return replace(self, turns=tuple(turns), notes=signed(self.notes))
+        notes = tuple(replace(x, who=x.who and rename(x.who)) for x in signed(self.notes))
+        return replace(
+            self, turns=tuple(turns), notes=notes, meeting=self.meeting.with_authors(signed)
+        )
 
     @property
     def models(self) -> list[str]:

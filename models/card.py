@@ -209,8 +209,11 @@ def _transcribers(evaluation: Evaluation) -> str:
         [
             set_title(scores),
             name,
-            (found := scores[key])["as_typed"],
-            *(f"{found[x] / found['as_typed'] - 1:+.0%}" for x in ("backchannels", "unpunctuated")),
+            scores[key]["as_typed"],
+            *(
+                f"{scores[key][x] / scores[key]['as_typed'] - 1:+.0%}"
+                for x in ("backchannels", "unpunctuated")
+            ),
         ]
         for scores in evaluation["transcribers"]
         for key, name in names.items()

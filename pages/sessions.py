@@ -1,4 +1,4 @@
-"""The stored sessions: search, sort, edit their details, export and delete."""
+"""The stored sessions: search them and their sentences, edit details, export and delete."""
 
 import pandas as pd
 import streamlit as st
@@ -7,8 +7,9 @@ from components.browser import translated
 from components.excerpts import page_of
 from components.filters import listing_or_next_step
 from components.messages import explained
-from components.navigation import link_to_session
+from components.navigation import SEARCH_FOR, link_to_session
 from components.rating_sheet import rating_sheet_panel
+from components.sentence_search import sentence_search
 from components.session_list import delete_dialog, open_details, open_export, remove_invented_button
 from components.sign_in import viewer, workspace
 from components.text import md
@@ -20,6 +21,21 @@ from workflows.presenting.wording import turn_count
 st.title(t("Sessions"), anchor=False)
 viewer().require("read")
 listing_or_next_step()
+ways = {"sessions": t("Find sessions"), "sentences": t("Find sentences")}
+way = st.segmented_control(
+    t("Search"),
+    ways,
+    default="sessions",
+    required=True,
+    format_func=ways.__getitem__,
+    key=translated(SEARCH_FOR),
+    label_visibility="collapsed",
+    persist_state="session",
+)
+if way == "sentences":
+    sentence_search()
+    st.stop()
+
 search, sort = st.columns([3, 1])
 words = search.text_input(
     t("Search"),
@@ -84,6 +100,8 @@ for row in found.iloc[page_of(len(found), 15, "sessions_page")].to_dict("records
                 f"⚑ {name_of(row['gravest_cue'])} · {unreviewed}",
                 color="red" if row["open_cues"] else "orange",
             )
+        if row["standing"].is_reviewed:
+            st.badge(t("reviewed"), color="green")
         if row["invented"]:
             st.badge(t("invented"), color="gray")
         if st.button(t("Edit"), key=f"edit_{row['key']}"):

@@ -19,7 +19,7 @@ ZOOM = FORMATS / "zoom_cloud.vtt"
 
 
 def test_convert_loads_no_model_and_stores_nothing(home):
-    script = "import sys\nfrom cli.main import main\ntry: main()\nfinally: assert not {'torch', 'onnxruntime', 'sqlalchemy', 'streamlit'} & set(sys.modules)"
+    script = "import sys\nfrom cli.main import main\ntry: main()\nfinally: assert not {'torch', 'onnxruntime', 'openvino', 'sqlalchemy', 'streamlit'} & set(sys.modules)"
     done = subprocess.run(
         [sys.executable, "-c", script, "convert", ZOOM], cwd=ROOT, capture_output=True, check=True
     )

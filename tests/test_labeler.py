@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 import socket
+import sys
 import threading
 import time
 import tomllib
@@ -18,7 +19,7 @@ from data.errors import ModelError
 from data.progress import quietly
 from data.sentences import with_sentences
 from data.transcript import Session, Turn
-from models import bases, card
+from models import bases, card, runtimes
 from models.evaluation.scores import predict
 from models.labeler import Labeler
 from models.manifest import SHIPPED, load_manifest
@@ -133,6 +134,15 @@ def test_the_fast_path_keeps_fp32s_labels():
         for labeler in labelers
     )
     assert np.mean(np.equal(fast, exact)) >= 0.98
+
+
+def test_both_runtimes_give_the_same_labels_and_neither_reports_home(tiny_model, monkeypatch):
+    session, found = bundled_sessions("samples")[0], []
+    for runtime in (runtimes.best_runtime(), runtimes.OnnxRuntime):
+        monkeypatch.setattr("models.int8_engine.best_runtime", lambda runtime=runtime: runtime)
+        found.append(Labeler(active_labeler().manifest).logits(session)[1])
+    np.testing.assert_allclose(*found, atol=0.1)
+    assert not any(sys.modules[name] for name in list(sys.modules) if "openvino_telemetry" in name)
 
 
 def test_once_downloaded_it_opens_no_connection(monkeypatch):

@@ -13,7 +13,9 @@ TABS = {
     "heatmap": ("heatmap_tab", ["After a challenge", "Before a challenge", "Similar strategies"]),
     "importance": ("importance_tab", ["Negative reactions"]),
     "drift": ("drift_tab", ["By client", "By counselor"]),
-    "session": ("session_tab", ["Stages", "Symptoms", "Notes"]),
+    "session": ("session_tab", ["Stages", "Symptoms", "Notes and goals"]),
+    "patterns": ("term_tab", ["Patterns", "Goals", "Rubric", "Report"]),
+    "sessions": ("search_for", ["sentences"]),
     "coding": ("coding_tab", ["Agreement (shows everyone's labels)"]),
 }
 

@@ -1,6 +1,7 @@
 """What a supervisor is shown: moments, dangers and steps, and how those are measured."""
 
 import json
+import re
 from dataclasses import replace
 from functools import partial
 
@@ -11,7 +12,6 @@ from analytics import safety, transitions
 from analytics.caseload import Caseload
 from analytics.review import moments_of
 from data import native
-from data.annotations import Annotation, Source
 from data.moments import LEARNED_KINDS, SIDES, Suggestion
 from data.sentences import with_sentences
 from data.taxonomy import DEEPER
@@ -19,7 +19,7 @@ from data.transcript import Mark, Session, Turn
 from models.evaluation.review_scores import review_scores
 from models.manifest import Reviewing
 from models.reviewing.passages import suggestions
-from tests.support.sessions import ROOT, scripted, sentence_at, with_sentence
+from tests.support.sessions import ROOT, scripted, sentence_at, with_layers, with_sentence
 from workflows import correcting, edits, labelling
 from workflows.presenting.report import report_html
 from workflows.reviewing import review_record
@@ -35,13 +35,6 @@ C: No, nothing like that.
 T: If it gets worse tonight, please call the crisis line or go to the emergency room.
 C: Okay, I can do that.
 """
-
-
-def with_layers(session, place, confidence=None, **values):
-    annotations = {name: Annotation(x, Source.MODEL, confidence) for name, x in values.items()}
-    return with_sentence(
-        session, place, annotations=sentence_at(session, place).annotations | annotations
-    )
 
 
 def in_danger(*steps):
@@ -197,4 +190,11 @@ def test_no_reading_holds_public_text_and_no_tested_session_is_trained_on():
     tested = ids.pop("test-a")
     assert ids.pop("test-b") == tested
     assert not tested & set().union(*ids.values())
+    recipe = (ROOT / "corpus" / "recipe.toml").read_text(encoding="utf-8")
+    used = {
+        x
+        for name in re.findall(r'"(\w+/[\w*-]+)"', recipe)
+        for x in (ROOT / "corpus").glob(f"{name}.jsonl")
+    }
+    assert used and not any("test" in x.name or "kokoro" in x.name for x in used)
     assert not any("kokoro" in x for name in ids.keys() - {"dev"} for x in ids[name])

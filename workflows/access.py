@@ -10,15 +10,16 @@ from data.errors import AccessDenied
 from data.i18n import translatable
 from data.store.clinic import Clinic, Person
 
-Right = Literal["analyse", "read", "delete", "manage"]
+Right = Literal["analyse", "read", "supervise", "delete", "manage"]
 
 # Whoever is at the laptop or the command line, and so can open the database anyway.
 OWNER = "owner"
-# To read is also to add, correct and export the sessions that one may see.
+# To read is also to add, correct and export the sessions that one may see. To supervise is to
+# mark a session as reviewed, close a risk and grade.
 _RIGHTS: dict[str, set[Right]] = {
-    OWNER: {"analyse", "read", "delete", "manage"},
+    OWNER: {"analyse", "read", "supervise", "delete", "manage"},
     "counselor": {"analyse", "read"},
-    "supervisor": {"analyse", "read", "delete"},
+    "supervisor": {"analyse", "read", "supervise", "delete"},
     "researcher": {"analyse"},
     "administrator": {"manage"},
 }

@@ -1,6 +1,7 @@
 """Find stored sessions, and take them out."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 
 import pandas as pd
 
@@ -8,6 +9,7 @@ from data.errors import InputError
 from data.folding import folded
 from data.i18n import translatable
 from data.released import forward_moved_names
+from data.rubric import Assessment
 from data.store.sessions import OnDamage
 from data.taxonomy import RISKS
 from data.track import NONE
@@ -79,11 +81,23 @@ def exported(
     on_damage: OnDamage | None = None,
 ) -> Iterator[Session]:
     """De-identified if there is a way to `find` each session's identifiers, or `findings` for some."""
+    whole = _wholly_among(workspace.listing(), keys)
     for key, session in workspace.read(keys, "exported", on_damage):
         if find or findings is not None:
             found = find(key, session) if find else (findings or {}).get(key)
             session = without_staff_names(workspace, deidentified(workspace, session, found))
+        elif session.counselor and (whose := (session.counselor, session.invented)) in whole:
+            whole.remove(whose)
+            if grades := workspace.store.grades.of(*whose):
+                assessment = Assessment(tuple(grades), workspace.store.grades.own_rubric())
+                session = replace(session, assessment=assessment)
         yield session
+
+
+def _wholly_among(listing: pd.DataFrame, keys: Sequence[str]) -> set[tuple[str, bool]]:
+    """A counselor's grades go with an export of all their sessions, on the first of those."""
+    is_whole = listing.key.isin(keys).groupby([listing.counselor, listing.invented]).all()
+    return set(is_whole.index[is_whole])
 
 
 forward_moved_names(__name__)

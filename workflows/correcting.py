@@ -4,23 +4,20 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from data.errors import EditConflict, InputError
-from data.i18n import translatable
+from data.errors import AccessDenied, EditConflict, InputError
 from data.pseudonyms import is_deidentified
 from data.ratings import checked_rating, require_usable
-from data.transcript import Note, Session, Turn
+from data.transcript import NOTE_NAMES, Note, Session, Turn
 from workflows import edits
+from workflows.access import OWNER
 from workflows.deidentifying import stand_ins
 from workflows.edits import Signature
 from workflows.labelling import label
 from workflows.merging import merged_turn
 from workflows.workspace import Workspace
 
-NOTE_KINDS = {
-    "note": translatable("Note"),
-    "instead": translatable("What I would say instead"),
-    "goal": translatable("Goal"),
-}
+# Those that the form for a note offers.
+NOTE_KINDS = {kind: NOTE_NAMES[kind] for kind in ("note", "instead", "goal")}
 # Given a turn, the index of a sentence in it, and who is editing.
 Edit = Callable[[Turn, int, Signature], Turn]
 
@@ -88,13 +85,25 @@ def remove_coding(workspace: Workspace, key: str, coder: str | None) -> None:
     )
 
 
-def add_note(
-    workspace: Workspace, key: str, seen: Session, kind: str, text: str, place: int | None = None
-) -> None:
+def written(workspace: Workspace, kind: str, text: str) -> Note:
     if not text.strip():
         raise InputError("Write something first.")
     signed = Signature.now(workspace.viewer.name)
-    note = Note(kind, text.strip(), by=signed.by, at=signed.at)
+    return Note(kind, text.strip(), by=signed.by, at=signed.at)
+
+
+def add_note(
+    workspace: Workspace,
+    key: str,
+    seen: Session,
+    kind: str,
+    text: str,
+    place: int | None = None,
+    *,
+    measure: str | None = None,
+    direction: str | None = None,
+) -> None:
+    note = replace(written(workspace, kind, text), measure=measure, direction=measure and direction)
     if place is not None:
         turn, index = seen.locate(place)
         note = replace(note, turn=turn, start=seen.turns[turn].sentences[index].start)
@@ -117,6 +126,18 @@ def replace_note(workspace: Workspace, key: str, old: Note, new: Note | None) ->
         )
 
     workspace.change(key, swap, "changed a note" if new else "removed a note")
+
+
+def may_rewrite(workspace: Workspace, note: Note) -> bool:
+    """Under sign-in, nobody changes the words over another's name."""
+    return workspace.viewer.role == OWNER or note.by in (None, workspace.viewer.name)
+
+
+def edit_note(workspace: Workspace, key: str, note: Note, text: str) -> None:
+    if not may_rewrite(workspace, note):
+        raise AccessDenied("Only its writer can change a note. Add one of your own.")
+    new = written(workspace, note.kind, text)
+    replace_note(workspace, key, note, replace(note, text=new.text, edited_at=new.at))
 
 
 def with_details(session: Session, details: dict[str, Any]) -> Session:

@@ -113,6 +113,7 @@ def deidentified(
         title=None,
         tags=tuple(map(replacer.text, session.tags)),
         deidentified=True,
+        assessment=None,
         **names,
     )
 

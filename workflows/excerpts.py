@@ -8,11 +8,14 @@ import numpy as np
 import pandas as pd
 
 from analytics.caseload import Caseload, codes
+from analytics.safety import prompt_of
 from data.folding import folded
 from data.released import forward_moved_names
-from data.taxonomy import Role
+from data.taxonomy import CLIENT, QUESTIONS, Role
 from data.transcript import Sentence, Session
 from workflows.workspace import Workspace
+
+_ASKING = (*QUESTIONS, "reasonable_request")
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,7 @@ class Line:
     sentence: Sentence
     # From 0.
     turn: int
+    time: float | None = None
 
 
 @dataclass(frozen=True)
@@ -41,9 +45,24 @@ def lines_of(session: Session, places: Sequence[int]) -> list[Line]:
     numbered = ((n, turn, s) for n, turn in enumerate(session.turns) for s in turn.sentences)
     sentences = list(islice(numbered, max(places, default=-1) + 1))
     return [
-        Line(turn.role, turn.words_of(s), s, number)
+        Line(turn.role, turn.words_of(s), s, number, turn.time)
         for number, turn, s in (sentences[p] for p in places if p < len(sentences))
     ]
+
+
+def quotation(session: Session, places: Sequence[int]) -> list[Line]:
+    """These sentences and, if they answer a question, that question before them."""
+    lines = lines_of(session, places)
+    if not lines or not (lines[0].role == CLIENT or lines[0].sentence.label == "answer"):
+        return lines
+    earlier = lines_of(session, range(prompt_of(session, places[0]), places[0]))
+    asked = [
+        x
+        for x in earlier
+        if x.role != lines[0].role
+        and (x.sentence.label in _ASKING or x.words.endswith(("?", "？")))
+    ]
+    return asked[-1:] + lines
 
 
 def excerpts_at(workspace: Workspace, caseload: Caseload, places: pd.DataFrame) -> list[Excerpt]:

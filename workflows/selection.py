@@ -62,11 +62,7 @@ def cautions(caseload: Caseload) -> list[str]:
     """What a reader of any figure from these sessions has to know."""
     found = []
     if caseload.sessions.invented.any():
-        found.append(
-            t(
-                "Invented data: a language model wrote these sessions for demonstration. They never enter real statistics."
-            )
-        )
+        found.append(invented_caution())
     if len(versions := model_versions(caseload)) > 1:
         found.append(
             t(
@@ -77,6 +73,12 @@ def cautions(caseload: Caseload) -> list[str]:
     if not caseload.sessions.language.str[:2].str.lower().isin(list(MEASURED)).all():
         found.append(unmeasured_language())
     return found
+
+
+def invented_caution() -> str:
+    return t(
+        "Invented data: a language model wrote these sessions for demonstration. They never enter real statistics."
+    )
 
 
 def unmeasured_language() -> str:

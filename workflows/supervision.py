@@ -6,21 +6,20 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from analytics import measures, pacing, review, safety, symptoms
+from analytics import agenda, measures, pacing, review, safety, symptoms
 from analytics.caseload import Caseload
 from analytics.likeness import similarities
 from analytics.moments import Moment
+from data.meeting import about
 from data.taxonomy import CLIENT, DEEPER, TOPICS
 from data.transcript import Note, Session
 from workflows.excerpts import Line, lines_of
+from workflows.goals import Goal as Goal
+from workflows.goals import Outcome, outcome_of
+from workflows.goals import goals_in as goals_in
 from workflows.norms import norms_for
+from workflows.week import in_order, open_risks
 from workflows.workspace import Workspace
-
-
-@dataclass(frozen=True)
-class Goal:
-    key: str
-    note: Note
 
 
 @dataclass(frozen=True)
@@ -31,16 +30,6 @@ class StateSoFar:
     concerns: list[Line]
     topics: list[str]
     suited: pd.DataFrame
-
-
-def goals_in(workspace: Workspace, sessions: pd.DataFrame) -> list[Goal]:
-    keys = list(sessions.sort_values(["date", "added_at"]).query("goals > 0").key)
-    return [
-        Goal(key, note)
-        for key, session in workspace.readable(keys)
-        for note in session.notes
-        if note.kind == "goal"
-    ]
 
 
 class Supervision:
@@ -54,12 +43,8 @@ class Supervision:
         return review.moments_of(self.session)
 
     @cached_property
-    def doubtful_moments(self) -> list[Moment]:
-        return [
-            x
-            for x in review.moments_of(self.session, 8, with_doubtful=True)
-            if x not in self.moments
-        ]
+    def agenda(self) -> list[agenda.Item]:
+        return agenda.agenda_of(self.session)
 
     @cached_property
     def cues(self) -> list[safety.Cue]:
@@ -80,15 +65,21 @@ class Supervision:
         return listing[listing.invented == self.session.invented]
 
     @cached_property
+    def same_counselor(self) -> pd.DataFrame:
+        is_theirs = self.peers.counselor.isin([self.session.counselor or ""])
+        return self.peers[is_theirs | (self.peers.key == self.key)]
+
+    @cached_property
     def earlier(self) -> Caseload:
-        """This counselor's sessions before this one: by date, and else by when they were added."""
-        own = self.peers[
-            self.peers.counselor.isin([self.session.counselor or ""]) | (self.peers.key == self.key)
-        ]
-        ordered = own.assign(when=own.date.fillna(own.added_at.dt.floor("D"))).sort_values(
-            ["when", "added_at"]
-        )
+        """This counselor's sessions before this one."""
+        ordered = in_order(self.same_counselor)
         return Caseload(ordered[~(ordered.key == self.key).cummax()])
+
+    @cached_property
+    def carried_risks(self) -> pd.DataFrame:
+        """Those still open in this client's earlier sessions."""
+        ordered = in_order(self.same_client.sessions)
+        return open_risks(ordered[~(ordered.key == self.key).cummax()])
 
     @cached_property
     def same_client(self) -> Caseload:
@@ -110,6 +101,17 @@ class Supervision:
         return [
             goal for goal in goals_in(self.workspace, self.earlier.sessions) if not goal.note.done
         ]
+
+    @cached_property
+    def goal_outcomes(self) -> list[tuple[Goal, Outcome | None]]:
+        """Of the standing goals, in this session."""
+        return [(x, outcome_of(x, self.same_counselor, self.key)) for x in self.standing_goals]
+
+    @cached_property
+    def loose_notes(self) -> list[Note]:
+        """Those that are not shown with a passage of the agenda or with a danger."""
+        placed = {about(item.span) for item in self.agenda} | {x.name for x in self.dangers}
+        return [note for note in self.session.notes if note.about not in placed]
 
     @property
     def was_scanned(self) -> bool:

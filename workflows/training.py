@@ -10,8 +10,11 @@ from data import native
 from data.annotations import Annotation
 from data.errors import InputError
 from data.home import home_folder
+from data.meeting import PINNED
+from data.moments import SIDE_OF
 from data.progress import Progress
 from data.scheme import CUES
+from data.sentences import with_sentences
 from data.taxonomy import NO_RISK
 from data.transcript import Sentence, Session, Turn
 from models.card import EVALUATION, Evaluation, own_evaluation_path
@@ -30,6 +33,10 @@ class Trained:
     # On the held-out sessions: its scores, and those of the model that was in use.
     new: Evaluation
     old: Evaluation
+    # Pins and dismissals: how many taught it, and whether each model agrees with the held-out ones.
+    decisions: int = 0
+    new_agrees: Sequence[bool] = ()
+    old_agrees: Sequence[bool] = ()
 
 
 def new_model_folder() -> Path:
@@ -50,19 +57,48 @@ def train(
     **schedule: Any,
 ) -> Trained:
     """From `current` or, with `base`, afresh."""
-    from models.training import tuning
+    from models.training import review_tuning, tuning
     from models.training.fit import Schedule
 
-    split = tuning.split_by_client(sessions, held_out)
+    can_learn = bool(current.reviewers) and not base
+    decided = tuning.set_clients_aside(
+        [with_sentences(x) for x in sessions if x.meeting.standing and can_learn], held_out
+    )
+    try:
+        split = tuning.split_by_client(sessions, held_out)
+    except InputError:
+        if not decided.train:
+            raise
+        split = tuning.Split([], [])
     start = Manifest(out, out.name, tuning.fresh_start(base, progress)) if base else current
     rate = learning_rate or (6e-4 if base else 2e-4)
     manifest = tuning.tune(split, start, out, Schedule(learning_rate=rate, **schedule), progress)
-    new, old = (
-        evaluation.evaluate_sessions(Labeler(x), split.held_out, "Held-out sessions", progress)
-        for x in (manifest, current)
-    )
-    save_evaluation(manifest, new)
-    return Trained(manifest, new, old)
+    if decided.train:
+        manifest = review_tuning.with_decisions(manifest, decided.train, progress)
+        manifest.trained_on = f"Pins and dismissals in {len(decided.train)} of the user's own sessions. {manifest.trained_on}"
+        manifest.save()
+    scores, agrees = [], []
+    for labeler in map(Labeler, (manifest, current)):
+        agrees.append([x for session in decided.held_out for x in _agrees(labeler, session)])
+        scores.append(
+            evaluation.evaluate_sessions(labeler, split.held_out, "Held-out sessions", progress)
+            if split.held_out
+            else {"sets": []}
+        )
+    if split.held_out:
+        save_evaluation(manifest, scores[0])
+    count = sum(len(x.meeting.standing) for x in decided.train)
+    return Trained(manifest, scores[0], scores[1], count, agrees[0], agrees[1])
+
+
+def _agrees(labeler: Labeler, session: Session) -> list[bool]:
+    """For each decision: whether the model suggests what was pinned, and not what was dismissed."""
+    shown = [x for x in labeler.read(session).moments or () if x.is_likely]
+    return [
+        any(x.covers((y.first_turn, y.last_turn), SIDE_OF[y.kind]) for y in shown)
+        == (x.state == PINNED)
+        for x in session.meeting.standing.values()
+    ]
 
 
 def save_evaluation(manifest: Manifest, scores: Evaluation) -> Path:
@@ -92,11 +128,13 @@ def evaluate_on_corpus(
     return scores
 
 
-def reviewed_sessions(workspace: Workspace) -> list[Session]:
+def reviewed_sessions(workspace: Workspace, *, with_pins: bool = False) -> list[Session]:
     """The real sessions with only what people decided, so that a model never learns from itself."""
     real = workspace.listing().query("not invented")
     keys = [
-        key for key, track in zip(real.key, real.track, strict=True) if track["is_reviewed"].any()
+        key
+        for key, track, standing in zip(real.key, real.track, real.standing, strict=True)
+        if track["is_reviewed"].any() or (with_pins and standing.pins + standing.dismissals)
     ]
     if not keys:
         raise InputError(

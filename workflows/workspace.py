@@ -107,6 +107,10 @@ class Workspace:
 
     def add(self, session: Session, alongside: Alongside | None = None) -> tuple[str, bool]:
         self.require_own(session)
+        if not self.viewer.may("supervise"):
+            # A file must not sign for a supervisor.
+            meeting = replace(session.meeting, sign_offs=(), evidence=())
+            session = replace(session, meeting=meeting, assessment=None)
         return self.store.sessions.add(session, self.viewer.name, alongside=alongside)
 
     def add_bundled(self, session: Session) -> str:

@@ -111,8 +111,13 @@ class Reader {
     if (node?.signature !== signature) {
       const fresh = Object.assign(element("div", `turn ${turn.role}`), { signature });
       if (turn.stage) fresh.append(element("div", "stage", `— ${turn.stage} —`));
-      fresh.append(element("div", "who", turn.who));
+      const who = element("div", "who", turn.who);
+      fresh.append(who);
       fresh.rows = turn.sentences.map((sentence) => this.drawSentence(sentence, turn.role, index));
+      if (!this.data.isBlind && fresh.rows.length) {
+        const pin = button("pin", "📌", () => this.act({ kind: "pin" }, fresh.rows[0]));
+        who.append(Object.assign(pin, { title: this.data.say.pin, ariaLabel: this.data.say.pin }));
+      }
       fresh.append(...fresh.rows);
       if (node) node.replaceWith(fresh);
       else this.list.append(fresh);

@@ -77,11 +77,12 @@ def dots(
     value: str,
     *,
     reference: str | None = None,
+    reference_name: str | None = None,
     ids: Sequence[str] = (),
     axis: str = "",
     number_format: str = ".0%",
 ) -> go.Figure:
-    """One row for each name: the estimate with its `low` and `high`, and the paper's beside it."""
+    """One row for each name: the estimate with its `low` and `high`, and a reference beside it."""
     rows = [escape(name, quote=False) for name in names]
     hover = f"%{{y}}: %{{x:{number_format}}}<extra></extra>"
     traces = [
@@ -102,7 +103,7 @@ def dots(
             go.Scatter(
                 x=table[reference].tolist(),
                 y=rows,
-                name=t("The paper"),
+                name=reference_name or t("The paper"),
                 mode="markers",
                 marker=marker,
                 hovertemplate=hover,

@@ -6,29 +6,33 @@ import streamlit as st
 
 from analytics.safety import Cue
 from components.messages import explained_next
+from components.navigation import link_to_session
 from components.session.open_session import OpenSession, show_button
+from components.session.risk_steps import checklist, follow_up
+from components.text import md
 from data.i18n import t
 from data.taxonomy import name_of
-from workflows import edits
+from workflows import edits, risk_handling
 from workflows.presenting import wording
 from workflows.supervision import Supervision
 
+_HEIGHT = 235
+
 
 def risk_cues(supervision: Supervision, desk: OpenSession) -> None:
-    cues, dangers = supervision.cues, supervision.dangers
-    if not cues:
+    for row in supervision.carried_risks.itertuples():
+        link_to_session(row.key, f":red[**⚑ {md(wording.carried_risk(row))}**]", row.risk.place)
+    session, dangers = supervision.session, supervision.dangers
+    if not dangers:
         st.caption(wording.no_cues())
         return
-    title = t(
-        "Risk cues: {count}, of which {open} not yet reviewed",
-        count=len(cues),
-        open=sum(map(_is_open, cues)),
-    )
+    waiting = [x for x in dangers if risk_handling.is_open(session, x)]
+    title = t("Risk: {open} of {count} still open", count=len(dangers), open=len(waiting))
     kinds = dict.fromkeys(name_of(x) for one in dangers for cue in one.standing for x in cue.kinds)
     # Nothing moves after a decision, so that a second click cannot land on a cue that is unread.
-    waiting = [x for x in dangers if any(map(_is_open, x.cues))]
     decided = [x for x in dangers if any(desk.last_cue in cue.places for cue in x.cues)]
-    with st.expander(f":red[**⚑ {title}**] {', '.join(kinds)}", expanded=bool(waiting or decided)):
+    label = f":red[**⚑ {title}**] {', '.join(kinds)}"
+    with st.expander(label, expanded=bool(decided or waiting)):
         names = [
             f"{name_of(x.lead.kinds[0])}{'?' * (not x.lead.is_sure)} ({len(x.cues)}){' ✓' * (x not in waiting)}"
             for x in dangers
@@ -36,12 +40,16 @@ def risk_cues(supervision: Supervision, desk: OpenSession) -> None:
         shown = names[dangers.index((decided or waiting or dangers)[0])]
         tabs = st.tabs(names, default=shown) if len(dangers) > 1 else [st.container()]
         for tab, danger in zip(tabs, dangers, strict=True):
-            said, steps = tab.columns([7, 3])
-            # Its own scroll bar keeps the transcript on the screen.
-            with said.container(height=190 if len(danger.cues) > 1 else "content", border=False):
+            said, steps = tab.columns(2)
+            # Their own scroll bars keep the agenda within reach.
+            with said.container(height=_HEIGHT if danger.standing else "content", border=False):
                 for cue in danger.cues:
                     _cue(desk, cue)
-            steps.html(wording.steps_html(supervision.session, danger))
+            if danger.standing:
+                with steps.container(height=_HEIGHT, border=False, gap=None):
+                    checklist(desk, danger)
+            with tab:
+                follow_up(desk, danger)
 
 
 def _is_open(cue: Cue) -> bool:

@@ -1,34 +1,45 @@
-"""Notes and goals: writing them, reading them, and taking them away."""
+"""Notes and goals: writing them, reading them, changing them, and taking them away."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
 
 import streamlit as st
 
 from components.browser import translated
-from components.messages import explained_next, then_close
-from components.navigation import link_to_session
+from components.goals import measure_fields, show_goal
+from components.messages import explained, on_click, then_close
 from components.session.open_session import OpenSession, show_button
-from components.sign_in import workspace
-from components.text import md
+from components.sign_in import viewer, workspace
 from data.i18n import t
 from data.transcript import Note
 from workflows import correcting
 from workflows.correcting import NOTE_KINDS
-from workflows.excerpts import lines_of
-from workflows.presenting.passages import passage, quoted, signed
+from workflows.presenting import wording
+from workflows.presenting.passages import quote_html
 from workflows.supervision import Goal, Supervision
+
+
+def new_words(name: str, label: str, save: Callable[[str], object], height: int = 100) -> None:
+    """What is half written is kept under `name`, until it is saved or the tab is closed."""
+    saved = st.session_state.setdefault("notes_saved", Counter())
+    key = f"{name}_{saved[name]}"
+    text = st.text_area(
+        t("Your words"),
+        label_visibility="collapsed",
+        placeholder=t("Your words"),
+        key=f"draft_{key}",
+        persist_state="session",
+        height=height,
+    )
+    if st.button(label, key=f"save_{key}", type="primary"):
+        then_close(lambda: (save(text), saved.update([name])))
 
 
 def note_form(desk: OpenSession, place: int | None) -> None:
     kinds = {
         kind: t(name) for kind, name in NOTE_KINDS.items() if place is not None or kind != "instead"
     }
-    # What is half written is kept, for each sentence, until it is saved or the tab is closed.
-    about = "" if place is None else "{}_{}".format(*desk.seen.locate(place))
-    saved = st.session_state.setdefault("notes_saved", Counter())
-    key = f"{desk.key}_{about}_{saved[desk.key, about]}"
+    key = desk.key + ("" if place is None else "_{}_{}".format(*desk.seen.locate(place)))
     kind = st.radio(
         t("Kind"),
         kinds,
@@ -38,75 +49,70 @@ def note_form(desk: OpenSession, place: int | None) -> None:
         key=translated(f"kind_{key}"),
         persist_state="session",
     )
-    text = st.text_area(
-        t("Your words"),
-        label_visibility="collapsed",
-        placeholder=t("Your words"),
-        key=f"draft_{key}",
-        persist_state="session",
+    with st.container():
+        measured = measure_fields(key) if kind == "goal" else {}
+        st.caption(t("A goal shows up again on this counselor's next session."))
+    new_words(
+        key,
+        t("Save the note"),
+        lambda text: correcting.add_note(
+            workspace(), desk.key, desk.seen, kind, text, place, **measured
+        ),
     )
-    st.caption(t("A goal shows up again on this counselor's next session."))
 
-    def save() -> None:
-        correcting.add_note(workspace(), desk.key, desk.seen, kind, text, place)
-        saved[desk.key, about] += 1
 
-    if st.button(t("Save the note"), key=f"save_{key}"):
-        then_close(save)
+def show_note(desk: OpenSession, note: Note) -> None:
+    def remove() -> None:
+        correcting.replace_note(workspace(), desk.key, note, None)
+        desk.removed_notes.append(note)
+
+    # A file can hold the same note twice.
+    number = next(n for n, x in enumerate(desk.seen.notes) if x is note)
+    key, is_own = f"{number}_{abs(hash(note))}", correcting.may_rewrite(workspace(), note)
+    with st.container(horizontal=True, gap="xsmall", wrap=False, key=f"written_{key}"):
+        st.html(wording.note_html(note))
+        if is_own and st.button(t("Edit"), key=f"edit_{key}", type="tertiary"):
+            st.dialog(t("Edit"), width="medium")(_edit)(desk.key, note)
+        if is_own or viewer().may("supervise"):
+            st.button(
+                t("Remove"), key=f"once_remove_{key}", type="tertiary", on_click=on_click(remove)
+            )
+
+
+def _edit(key: str, note: Note) -> None:
+    with explained():
+        text = st.text_area(
+            t("Your words"), note.text, height=160, key=f"editing_{abs(hash(note))}"
+        )
+        if st.button(t("Save"), type="primary"):
+            then_close(lambda: correcting.edit_note(workspace(), key, note, text))
+
+
+def offer_restoring(desk: OpenSession) -> None:
+    def restore() -> None:
+        correcting.store_note(workspace(), desk.key, desk.removed_notes[-1])
+        desk.removed_notes.pop()
+
+    if desk.removed_notes:
+        st.button(t("Bring back the removed note"), on_click=on_click(restore))
 
 
 def notes(supervision: Supervision, desk: OpenSession) -> None:
-    def remove(note: Note) -> None:
-        with explained_next():
-            correcting.replace_note(workspace(), desk.key, note, None)
-            desk.removed_notes.append(note)
-
-    def restore() -> None:
-        with explained_next():
-            correcting.store_note(workspace(), desk.key, desk.removed_notes[-1])
-            desk.removed_notes.pop()
-
+    for number, note in enumerate(supervision.loose_notes):
+        with st.container(border=True, gap=None):
+            if (place := desk.seen.place_of(note)) is not None:
+                st.html(quote_html(desk.seen, [place]))
+            show_note(desk, note)
+            if place is not None:
+                show_button(desk, f"note_{number}", place)
+    note_form(desk, None)
     st.caption(
         t("For a note on one sentence, or what you would say instead, click its label, then More.")
     )
-    if desk.removed_notes:
-        st.button(t("Bring back the removed note"), on_click=restore)
-    for number, note in enumerate(supervision.session.notes):
-        place = supervision.session.place_of(note)
-        with st.container(border=True, gap=None):
-            st.caption(
-                md(f"{t(NOTE_KINDS[note.kind])} · {signed(note.by, note.at)}") + " ✓" * note.done
-            )
-            about = "" if place is None else passage(lines_of(supervision.session, [place]))
-            st.html(about + quoted(note.text))
-            with st.container(horizontal=True):
-                if place is not None:
-                    show_button(desk, f"note_{number}", place)
-                st.button(
-                    t("Remove"),
-                    key=f"once_remove_{number}_{abs(hash(note))}",
-                    type="tertiary",
-                    on_click=remove,
-                    args=(note,),
-                )
-    note_form(desk, None)
 
 
 def goals(found: Sequence[Goal], title: str) -> None:
-    def toggle(goal: Goal) -> None:
-        with explained_next():
-            changed = replace(goal.note, done=not goal.note.done)
-            correcting.replace_note(workspace(), goal.key, goal.note, changed)
-
-    for number, goal in enumerate(found):
-        with st.container(border=True, gap=None):
-            st.html(f"<strong>{title}</strong>{quoted(goal.note.text)}")
-            with st.container(horizontal=True, vertical_alignment="center"):
-                st.checkbox(
-                    t("Reached"),
-                    goal.note.done,
-                    key=f"goal_{goal.key}_{number}_{goal.note.at}_{goal.note.done}",
-                    on_change=toggle,
-                    args=(goal,),
-                )
-                link_to_session(goal.key, md(signed(goal.note.by, goal.note.at)) or t("Open"))
+    if found:
+        st.caption(title)
+    for goal in found:
+        show_goal(goal, None)

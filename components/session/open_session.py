@@ -29,6 +29,8 @@ class OpenSession:
     focus: tuple[int, int, int] | None = None
     # The sentence whose dialog is to open.
     opened: int | None = None
+    # The turn from which a passage is to be pinned.
+    pinning: int | None = None
     # The first sentence of the risk cue that was last decided, which stays in view.
     last_cue: int | None = None
 

@@ -1,4 +1,4 @@
-"""The panels around the transcript: figures, moments, stages and symptoms."""
+"""The panels around the transcript: figures, stages and symptoms."""
 
 from html import escape
 from typing import Any
@@ -7,21 +7,13 @@ import pandas as pd
 import streamlit as st
 
 from analytics import measures, pacing, symptoms
-from analytics.moments import Moment
 from components.charts import show_table
-from components.excerpts import show_excerpts
-from components.messages import explained
-from components.session.notes import goals
 from components.session.open_session import OpenSession, show_button
-from components.sign_in import workspace
 from data.i18n import t
-from data.moments import RISK_HANDLED, RISK_LEFT_OPEN
 from data.released import forward_moved_names
-from data.taxonomy import COUNSELOR, TOPICS, meaning_of, name_of
-from workflows.alternatives import how_else
-from workflows.excerpts import lines_of
+from data.taxonomy import TOPICS, meaning_of, name_of
 from workflows.presenting import wording
-from workflows.presenting.passages import passage, quoted
+from workflows.presenting.passages import quote_html
 from workflows.supervision import Supervision
 
 
@@ -33,51 +25,6 @@ def figures(supervision: Supervision) -> None:
     )
     hint = wording.figures_key()
     st.html(f'<div class="figures" title="{escape(hint)}">{"".join(cells)}</div>')
-
-
-def moments(supervision: Supervision, desk: OpenSession) -> None:
-    goals(supervision.standing_goals, t("Goal from an earlier session"))
-    if not supervision.moments:
-        st.info(t("No moment stands out. The timeline and the transcript are the place to start."))
-    more = supervision.doubtful_moments
-    is_wanted = st.session_state.get("doubtful_moments", False)
-    for number, moment in enumerate(supervision.moments + more * is_wanted, 1):
-        with st.container(border=True, gap="xsmall"):
-            places = range(moment.first, moment.last + 1)
-            lines = lines_of(supervision.session, places)
-            heading = wording.moment_heading(supervision.session, number, moment)
-            st.html(
-                f'<strong>{heading}</strong><p class="why">{escape(wording.moment_reason(moment))}</p>{passage(lines)}'
-            )
-            with st.container(horizontal=True):
-                show_button(desk, f"moment_{number}", moment.first, moment.last)
-                is_about_risk = moment.kind in (RISK_LEFT_OPEN, RISK_HANDLED)
-                if not is_about_risk and st.button(
-                    t("How else it can go"), key=f"else_{number}", type="tertiary"
-                ):
-                    st.dialog(t("How else it can go"), width="medium")(_how_else)(
-                        supervision.key, moment
-                    )
-                if st.button(t("Add a note"), key=f"annotate_{number}", type="tertiary"):
-                    # On the counselor's last words in it, which are those to say differently.
-                    own = (p for p, x in zip(places, lines, strict=True) if x.role == COUNSELOR)
-                    desk.opened = max(own, default=moment.first)
-    if more:
-        st.toggle(
-            t("Show {count} more, which are less sure", count=len(more)), key="doubtful_moments"
-        )
-    st.caption(wording.moments_caution(supervision.session))
-
-
-def _how_else(key: str, moment: Moment) -> None:
-    with explained():
-        found = how_else(workspace(), key, workspace().session(key), moment)
-        st.caption(
-            t(
-                "After a similar reaction, the client in each of these went deeper. They are examples, not rules."
-            )
-        )
-        show_excerpts(found)
 
 
 def stages(supervision: Supervision, desk: OpenSession) -> None:
@@ -108,7 +55,7 @@ def symptom_coverage(supervision: Supervision, desk: OpenSession) -> None:
     for covered in sorted(supervision.coverage, key=lambda c: list(symptoms.STATES).index(c.state)):
         with st.container(gap=None):
             said = covered.reported + covered.denied
-            quotes = "".join(quoted(line.words) for line in lines_of(supervision.session, said[:3]))
+            quotes = "".join(quote_html(supervision.session, [x], labelled=False) for x in said[:3])
             st.html(
                 f'<p class="said"><strong title="{meaning_of(covered.topic)}">{name_of(covered.topic)}</strong> · {wording.coverage_status(covered)}</p>{quotes}'
             )

@@ -19,8 +19,7 @@ from data.language import HAN
 from data.scheme import FURTHER_LAYERS, Layer, Value
 from data.taxonomy import CLIENT, COUNSELOR, in_words, name_of
 from workflows import downloading, edits
-from workflows.excerpts import lines_of
-from workflows.presenting.passages import passage, signed
+from workflows.presenting.passages import passage, quote_html, signed
 from workflows.supervision import StateSoFar, Supervision
 
 _CUT = re.compile(rf"(?<=\s)(?=\S)|(?<=[{HAN}，、；])(?=[{HAN}])")
@@ -33,7 +32,7 @@ def open_sentence(desk: OpenSession, place: int) -> None:
 def _sentence(desk: OpenSession, place: int) -> None:
     with explained():
         supervision = Supervision(workspace(), desk.key)
-        st.html(passage(lines_of(desk.seen, [place])))
+        st.html(quote_html(desk.seen, [place]))
         names = [
             t("Note"),
             t("Speaker, split, join"),

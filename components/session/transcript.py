@@ -13,11 +13,11 @@ from components.sign_in import viewer, workspace
 from components.text import asset
 from data.errors import EditConflict
 from data.i18n import interface_language, t
+from data.places import clock
 from data.scheme import SKILLS, TALK
 from data.taxonomy import LABELS, TERMS, meaning_of, name_of, skills_open_to
-from data.transcript import Sentence, Session
+from data.transcript import NOTE_NAMES, Sentence, Session
 from workflows import correcting, edits
-from workflows.correcting import NOTE_KINDS
 from workflows.presenting.palette import colour_of
 from workflows.presenting.passages import STYLE, signed
 from workflows.presenting.timeline import timeline
@@ -64,6 +64,7 @@ def show_transcript(
             "choose": t("Choose a label"),
             "confirm": t("confirm"),
             "runnerUp": t("runner-up"),
+            "pin": t("Pin a passage from here"),
             "more": t("More: note, speaker, split, topics, link"),
         },
     }
@@ -97,6 +98,8 @@ def _perform(desk: OpenSession, action: dict[str, Any], is_blind: bool) -> None:
     place = spans.index([action["turn"], *action["span"]])
     if action["kind"] == "open":
         desk.opened = place
+    elif action["kind"] == "pin":
+        desk.pinning = action["turn"]
     elif is_blind:
         correcting.code_blind(workspace(), desk.key, desk.seen, place, action["label"])
     else:
@@ -112,7 +115,7 @@ def _turns(session: Session, blind_coder: str | None) -> list[dict[str, Any]]:
     notes: dict[int | None, list[str]] = {}
     for note in session.notes:
         notes.setdefault(session.place_of(note), []).append(
-            f"{t(NOTE_KINDS[note.kind])}: {note.text}"
+            f"{t(NOTE_NAMES[note.kind])}: {note.text}"
         )
     turns, place, stage = [], 0, None
     for number, turn in enumerate(session.turns, 1):
@@ -129,11 +132,11 @@ def _turns(session: Session, blind_coder: str | None) -> list[dict[str, Any]]:
                 | {k: v for k, v in shown.items() if v}
             )
             place += 1
-        clock = None if turn.time is None else f"{int(turn.time) // 60}:{int(turn.time) % 60:02}"
+        time = None if turn.time is None else clock(turn.time)
         speaker = (
             None if (turn.speaker or "").lower() in (turn.role, names[turn.role]) else turn.speaker
         )
-        who = " · ".join(filter(None, (str(number), names[turn.role], speaker, clock)))
+        who = " · ".join(filter(None, (str(number), names[turn.role], speaker, time)))
         begins = (
             names[turn.stage]
             if turn.stage and turn.stage != stage and blind_coder is None

@@ -9,7 +9,9 @@ import sqlalchemy as sa
 from data import native
 from data.errors import InputError, StoreError
 from data.folding import folded
+from data.moments import BARS
 from data.scheme import SCHEME, Outline
+from data.standing import Standing
 from data.store import schema
 from data.store.clinic import read_setting, write_setting
 from data.summary import summary_of
@@ -39,7 +41,8 @@ def document_of(connection: sa.Connection, key: str) -> str | None:
 
 def session_columns(session: Session) -> dict[str, Any]:
     summary = summary_of(session)
-    return summary | {"track": summary["track"].tobytes()}
+    standing = msgspec.json.encode(summary["standing"]).decode()
+    return summary | {"track": summary["track"].tobytes(), "standing": standing}
 
 
 def transcript_columns(session: Session) -> dict[str, str]:
@@ -65,7 +68,7 @@ def drop_damaged(connection: sa.Connection) -> list[str]:
 
 
 def is_derived(connection: sa.Connection) -> bool:
-    """Whether the tracks were made with today's scheme."""
+    """Whether the derived columns were made as they would be today."""
     recorded = read_setting(connection, _DERIVED_WITH)
     try:
         then = msgspec.json.decode(recorded or "", type=_Derivation)
@@ -92,7 +95,7 @@ def derive(connection: sa.Connection) -> None:
 
 
 def _derivation() -> _Derivation:
-    return _Derivation(SCHEME.outline, str(TRACK.descr))
+    return _Derivation(SCHEME.outline, repr((TRACK.descr, Standing.__struct_fields__, BARS)))
 
 
 def _searched(session: Session) -> str:

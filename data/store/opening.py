@@ -11,6 +11,7 @@ from data.home import clear_leftovers, home_folder
 from data.store import documents
 from data.store.clinic import Clinic
 from data.store.database import Database, configured_url
+from data.store.grades import Grades
 from data.store.jobs import Jobs
 from data.store.sessions import Sessions
 from data.store.sheets import Sheets
@@ -32,6 +33,7 @@ class Store:
                 documents.derive(connection)
         self.sessions, self.clinic = Sessions(database), Clinic(database)
         self.jobs, self.sheets = Jobs(database), Sheets(database)
+        self.grades = Grades(database)
         self._queues: dict[str, Queue] = {}
         # With a full disk it must still open, so that sessions can be exported and deleted.
         with suppress(StoreError):

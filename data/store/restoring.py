@@ -20,6 +20,7 @@ _REPLACED = (
     schema.sessions,
     schema.transcripts,
     schema.sheet_changes,
+    schema.grades,
     schema.settings,
     schema.clock,
 )

@@ -44,6 +44,7 @@ sessions = Table(
     Column("turns", sa.Integer, nullable=False),
     Column("goals", sa.Integer, nullable=False),
     Column("track", sa.LargeBinary, nullable=False),
+    Column("standing", Words),
     Column("is_bundled", sa.Boolean, nullable=False),
     # Under sign-in, everyone has their own copy of a bundled session.
     Column("bundled_for", Words),
@@ -59,6 +60,15 @@ transcripts = Table(
     Column("document", Words, nullable=False),
     # Its words as `data.folding` spells them, since the databases fold differently.
     Column("search", Words, nullable=False),
+)
+
+# A grade is a row, in JSON. A later one for the same term and competency stands in its place.
+grades = Table(
+    "grades",
+    metadata,
+    Column("counselor", Words, nullable=False, index=True),
+    Column("invented", sa.Boolean, nullable=False),
+    Column("document", Words, nullable=False),
 )
 
 people = Table(

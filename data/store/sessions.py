@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+import msgspec
 import numpy as np
 import pandas as pd
 import sqlalchemy as sa
@@ -14,7 +15,8 @@ import sqlalchemy as sa
 from data.errors import DamagedSession
 from data.folding import folded
 from data.released import forward_moved_names
-from data.store import documents, schema, twins
+from data.standing import Standing
+from data.store import documents, grades, schema, twins
 from data.store.clinic import now, read_setting, write_audit, write_setting
 from data.store.database import Database
 from data.store.documents import next_revision
@@ -29,6 +31,7 @@ OnDamage = Callable[[DamagedSession], object]
 _sessions, _transcripts = schema.sessions, schema.transcripts
 # Set with a deletion, and cleared once the files have been rewritten.
 _UNSCRUBBED = "unscrubbed"
+_read_standing = msgspec.json.Decoder(Standing).decode
 
 
 def as_listing(rows: Sequence[dict[str, Any]]) -> pd.DataFrame:
@@ -117,11 +120,15 @@ class Sessions:
             revision = next_revision(connection)
             twin = twins.twin_of(connection, session)
             key = twin or secrets.token_hex(8)
+            if session.assessment and session.counselor:
+                grades.take_in(connection, session.counselor, session.invented, session.assessment)
             if not twin:
                 name = twins.free_id(connection, session)
                 # Where another client's session has its id, that is still what people know it by.
                 title = session.title or (session.id if session.id != name else None)
-                session = replace(session, id=name, title=None if session.deidentified else title)
+                session = replace(
+                    session, id=name, title=None if session.deidentified else title, assessment=None
+                )
                 row = documents.session_columns(session) | {
                     "key": key,
                     "revision": revision,
@@ -148,8 +155,13 @@ class Sessions:
     def delete(self, keys: Sequence[str], actor: str, action: str = "deleted") -> None:
         with self._database.writing() as connection:
             next_revision(connection)
-            for key in keys:
-                connection.execute(_sessions.delete().where(_sessions.c.key == key))
+            counselors = {
+                connection.scalar(
+                    _sessions.delete().filter_by(key=key).returning(_sessions.c.counselor)
+                )
+                for key in keys
+            }
+            grades.drop_with_last_session(connection, filter(None, counselors))
             write_audit(connection, actor, action, keys)
             write_setting(connection, _UNSCRUBBED, "yes")
         self.finish_deleting()
@@ -198,7 +210,16 @@ def _listed(row: sa.RowMapping) -> dict[str, Any]:
     lists: dict[str, Any] = {
         name: row[name] if isinstance(row[name], list) else [] for name in ("tags", "models")
     }
-    return {**row, **lists, "track": np.frombuffer(track if is_whole else b"", TRACK)}
+    try:
+        standing = _read_standing(row["standing"])
+    except (msgspec.DecodeError, TypeError):
+        standing = Standing()
+    return {
+        **row,
+        **lists,
+        "track": np.frombuffer(track if is_whole else b"", TRACK),
+        "standing": standing,
+    }
 
 
 forward_moved_names(__name__)

@@ -17,7 +17,7 @@ from models.decoding import read_labels
 from models.manifest import Encoder, Reviewing
 from models.outputs import HEADS, Floats
 from models.reviewing import network
-from models.reviewing.inputs import inputs_of
+from models.reviewing.inputs import Inputs, inputs_of
 from models.reviewing.outputs import ALARM
 from models.reviewing.passages import suggestions
 
@@ -50,8 +50,14 @@ class Reviewer:
                 self._weights[part][member][weight] = file.get_tensor(name).astype(np.float32)
         self._projection = self._projection.astype(np.float32)
 
+    def members(self, part: str) -> dict[str, dict[str, Floats]]:
+        return self._weights[part]
+
+    def inputs(self, session: Session, logits: Floats, vectors: Floats, encoder: Encoder) -> Inputs:
+        return inputs_of(session, logits, (vectors - self._centre) @ self._projection, encoder)
+
     def read(self, session: Session, logits: Floats, vectors: Floats, encoder: Encoder) -> Reading:
-        inputs = inputs_of(session, logits, (vectors - self._centre) @ self._projection, encoder)
+        inputs = self.inputs(session, logits, vectors, encoder)
         scores, by_turn = (
             dict(
                 zip(

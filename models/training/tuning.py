@@ -34,7 +34,20 @@ class Split:
 
 
 def split_by_client(sessions: Sequence[Session], held_out_share: float) -> Split:
-    """A client, or else a group of conversations, is never on both sides."""
+    """Of those with labels."""
+    labelled = [s for s in sessions if any(sentence.label for _, sentence in s.sentences())]
+    split = set_clients_aside(labelled, held_out_share)
+    if not split.held_out:
+        raise InputError(
+            "Training needs labelled sessions of at least two clients, so that one can be held out; "
+            "these have {count}. Confirm or correct labels in more sessions.",
+            count=int(bool(labelled)),
+        )
+    return split
+
+
+def set_clients_aside(sessions: Sequence[Session], share: float) -> Split:
+    """A client, or else a group of conversations, is never on both sides. A lone one trains."""
 
     def rank(session: Session) -> str:
         owner = (
@@ -44,17 +57,10 @@ def split_by_client(sessions: Sequence[Session], held_out_share: float) -> Split
         )
         return hashlib.sha256(owner.encode()).hexdigest()
 
-    labelled = [s for s in sessions if any(sentence.label for _, sentence in s.sentences())]
-    owners = sorted({rank(session) for session in labelled})
-    if len(owners) < 2:
-        raise InputError(
-            "Training needs labelled sessions of at least two clients, so that one can be held out; "
-            "these have {count}. Confirm or correct labels in more sessions.",
-            count=len(owners),
-        )
-    held = set(owners[: min(len(owners) - 1, max(1, round(held_out_share * len(owners))))])
+    owners = sorted({rank(session) for session in sessions})
+    held = set(owners[: min(len(owners) - 1, max(1, round(share * len(owners))))])
     return Split(
-        [s for s in labelled if rank(s) not in held], [s for s in labelled if rank(s) in held]
+        [s for s in sessions if rank(s) not in held], [s for s in sessions if rank(s) in held]
     )
 
 
@@ -84,7 +90,10 @@ def tune(
         )
     out.mkdir(parents=True, exist_ok=True)
     count = sum(bool(sentence.label) for s in split.train for _, sentence in s.sentences())
-    origin = f"{count:,} labelled sentences in {len(split.train)} of the user's own sessions."
+    origin = (
+        f"{count:,} labelled sentences in {len(split.train)} of the user's own sessions."
+        * bool(count)
+    )
     manifest = Manifest(
         out,
         out.name,

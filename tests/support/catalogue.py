@@ -35,6 +35,7 @@ _NAMES = [
     "JSON messages",
     "Model-written excerpts",
     "Model-written interviews",
+    "Model-written spoken therapy",
     "Held-out sessions",
     "Your sessions",
 ]

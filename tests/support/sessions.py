@@ -3,6 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
+from data.annotations import Annotation, Source
 from data.taxonomy import LABEL_IDS, LABELS, NO_RISK
 from data.transcript import Prediction, Sentence, Session, Turn
 
@@ -66,6 +67,13 @@ def with_sentence(session, place, **changes):
     sentences = list(session.turns[number].sentences)
     sentences[index] = replace(sentences[index], **changes)
     return session.with_turn(number, replace(session.turns[number], sentences=tuple(sentences)))
+
+
+def with_layers(session, place, confidence=None, **values):
+    annotations = {name: Annotation(x, Source.MODEL, confidence) for name, x in values.items()}
+    return with_sentence(
+        session, place, annotations=sentence_at(session, place).annotations | annotations
+    )
 
 
 def sentence_at(session, place):

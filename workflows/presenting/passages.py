@@ -6,8 +6,10 @@ from itertools import groupby
 from pathlib import Path
 
 from data.i18n import t
+from data.places import turn_name
 from data.taxonomy import meaning_of, name_of
-from workflows.excerpts import Line
+from data.transcript import Session
+from workflows.excerpts import Line, quotation
 from workflows.presenting.palette import colour_of
 
 STYLE = Path(__file__).with_suffix(".css").read_text(encoding="utf-8")
@@ -19,27 +21,38 @@ def chip(term: str, *, is_unsure: bool = False) -> str:
     return f'<span class="chip{" unsure" * is_unsure}" style="--c:{colour_of(term)}" title="{escape(meaning_of(term))}">{escape(name)}</span>'
 
 
-def passage(lines: Sequence[Line], *, whole: bool = False) -> str:
-    """As HTML, with a label after each run of sentences. A long one loses its middle.
-
-    A `whole` one keeps it, and numbers its turns.
-    """
+def passage(lines: Sequence[Line], *, whole: bool = False, labelled: bool = True) -> str:
+    """As HTML, with a label after each run of sentences. Unless `whole`, a long one loses its middle."""
     if len(lines) > _LONGEST_PASSAGE and not whole:
         half = _LONGEST_PASSAGE // 2
-        return f'{passage(lines[:half])}<p class="gap">⋯</p>{passage(lines[-half:])}'
+        ends = (passage(x, labelled=labelled) for x in (lines[:half], lines[-half:]))
+        return '<p class="gap">⋯</p>'.join(ends)
     floors = []
-    for (role, turn), floor in groupby(lines, lambda x: (x.role, x.turn + 1 if whole else "")):
-        said = []
+    for (role, who), floor in groupby(lines, lambda x: (x.role, speaker_of(x))):
+        said: list[str] = []
         for label, run in groupby(floor, lambda line: line.sentence.label):
             act = list(run)
-            said += [escape(line.words) for line in act]
+            said += map(_words, act)
             said += (
                 [chip(label, is_unsure=all(line.sentence.is_unsure for line in act))]
-                if label
+                if label and labelled
                 else []
             )
-        floors.append(f'<p class="said {role}"><b>{turn} {name_of(role)}</b> {" ".join(said)}</p>')
+        floors.append(f'<p class="said {role}"><b>{who}</b> {" ".join(said)}</p>')
     return "".join(floors)
+
+
+def quote_html(session: Session, places: Sequence[int], *, labelled: bool = True) -> str:
+    return passage(quotation(session, places), labelled=labelled)
+
+
+def speaker_of(line: Line) -> str:
+    return f"{turn_name(line.turn, line.time)} · {name_of(line.role)}"
+
+
+def _words(line: Line) -> str:
+    is_cue = line.sentence.flag not in (None, "dismissed")
+    return f'<u class="cue">{escape(line.words)}</u>' if is_cue else escape(line.words)
 
 
 def quoted(words: str) -> str:

@@ -1,25 +1,29 @@
 """The supervision report: one HTML file with no script, which prints well and asks for nothing."""
 
 import datetime as dt
+from html import escape
 from pathlib import Path
 from typing import Any
 
 import jinja2
 from markupsafe import Markup
 
-from analytics import measures, pacing, trajectories, transitions
+from analytics import measures, pacing, safety, trajectories, transitions
 from data.i18n import interface_language, plural, t
 from data.taxonomy import name_of
 from data.transcript import Session
 from models.card import saved_evaluation
 from models.choice import available_models
 from models.manifest import SHIPPED, Manifest
-from workflows.correcting import NOTE_KINDS
 from workflows.excerpts import lines_of
-from workflows.presenting import wording
+from workflows.meeting import comments_on
+from workflows.presenting import risk_wording, wording
+from workflows.presenting.document import PAGE_STYLE
+from workflows.presenting.goal_wording import outcome_words
 from workflows.presenting.palette import colour_of
-from workflows.presenting.passages import STYLE, passage, signed
+from workflows.presenting.passages import passage, quote_html
 from workflows.presenting.timeline import timeline
+from workflows.risk_handling import actions_on
 from workflows.supervision import Supervision
 
 
@@ -37,33 +41,49 @@ def report_html(supervision: Supervision, *, with_transcript: bool = False) -> s
         "t": t,
         "name_of": name_of,
         "colour_of": colour_of,
-        "signed": signed,
         "wording": wording,
         "measures": measures,
-        "words_at": lambda places: [line.words for line in lines_of(session, places)],
+        "comments_on": comments_on,
+        "outcome_words": outcome_words,
         # These escape the user's words themselves.
-        "passage": lambda first, last, whole=False: Markup(
-            passage(lines_of(session, range(first, last + 1)), whole=whole)
+        "quote": lambda places, **options: Markup(quote_html(session, places, **options)),
+        "transcript": lambda: Markup(
+            passage(lines_of(session, range(len(caseload.sentences))), whole=True)
         ),
+        "item_html": lambda *item: Markup(wording.item_html(session, *item, whole=True)),
+        "note_html": lambda note: Markup(wording.note_html(note)),
         "cue_html": lambda cue: Markup(wording.cue_html(session, cue)),
-        "steps_html": lambda danger: Markup(wording.steps_html(session, danger)),
-        "timeline": Markup(timeline(session, supervision.moments)),
+        "handling_html": lambda danger: Markup(_handling_html(session, danger)),
+        "timeline": Markup(timeline(session, [item.moment for item in supervision.agenda])),
     }
     return environment.from_string(
         Path(__file__).with_suffix(".html").read_text(encoding="utf-8")
     ).render(
         helpers,
-        style=Markup(STYLE),
+        style=Markup(PAGE_STYLE),
         language=interface_language(),
         today=dt.date.today(),
         supervision=supervision,
         session=session,
-        note_kinds=NOTE_KINDS,
+        notes=supervision.loose_notes,
+        goals=supervision.goal_outcomes,
         counts=counts.loc[counts.any(axis=1), counts.any(axis=0)],
         challenging=trajectories.trajectory(caseload, "challenging_share").fillna(0),
         moves=pacing.stage_moves(caseload),
         limits=_limits(supervision),
         with_transcript=with_transcript,
+    )
+
+
+def _handling_html(session: Session, danger: safety.Danger) -> str:
+    steps = safety.checklist(session, danger) if danger.standing else []
+    return "".join(
+        [
+            *(wording.step_html(session, danger, step) for step in steps),
+            f'<p class="aside">{risk_wording.steps_caution()}</p>' * bool(steps),
+            *map(wording.note_html, actions_on(session, danger.name)),
+            f"<p><strong>{escape(risk_wording.danger_status(session, danger))}</strong></p>",
+        ]
     )
 
 

@@ -6,15 +6,20 @@ from typing import Any
 import pandas as pd
 
 from analytics import measures, symptoms
+from analytics.agenda import Item
 from analytics.moments import Moment
 from analytics.pacing import MOVES
-from analytics.safety import Cue, Danger, steps_after
+from analytics.safety import Cue, Danger, Step
 from data.i18n import plural, t, translatable
+from data.moments import SIDES
+from data.places import turn_name
 from data.ratings import doubt_about
-from data.taxonomy import name_of
-from data.transcript import Session
-from workflows.excerpts import lines_of
-from workflows.presenting.passages import passage, quoted, signed
+from data.taxonomy import meaning_of, name_of
+from data.transcript import NOTE_NAMES, Note, Session
+from workflows.excerpts import quotation
+from workflows.presenting import risk_wording
+from workflows.presenting.goal_wording import goal_measure
+from workflows.presenting.passages import passage, quote_html, signed
 from workflows.selection import cautions
 from workflows.supervision import Supervision
 
@@ -85,42 +90,65 @@ def cue_status(cue: Cue) -> str:
 
 
 def cue_html(session: Session, cue: Cue) -> str:
-    """Its words, and what the counselor said next."""
-    parts = [
-        t("Turn {number}", number=session.locate(cue.place)[0] + 1),
-        *([] if cue.is_sure else [t("unsure")]),
-        cue_status(cue),
-    ]
+    """Its words, the question that drew them, and what the counselor said next."""
+    parts = [*([] if cue.is_sure else [t("unsure")]), cue_status(cue)]
     heading = f'<p class="said"><strong>⚑ {", ".join(map(name_of, cue.kinds))}</strong> · {escape(" · ".join(parts))}</p>'
-    reply = (
-        passage(lines_of(session, cue.reply))
-        or f'<p class="said">{t("The counselor said nothing after this.")}</p>'
+    silence = f'<p class="said">{t("The counselor said nothing after this.")}</p>' * (not cue.reply)
+    places = [*range(cue.place, cue.places[-1] + 1), *cue.reply]
+    return heading + quote_html(session, places, labelled=False) + silence
+
+
+def step_html(session: Session, danger: Danger, step: Step) -> str:
+    status = escape(risk_wording.step_status(session, danger, step))
+    words = "" if step.place is None else quote_html(session, [step.place], labelled=False)
+    return f'<p class="said"><strong title="{escape(meaning_of(step.name))}">{name_of(step.name)}</strong> · {status}</p>{words}'
+
+
+def carried_risk(row: Any) -> str:
+    """For a row of `Supervision.carried_risks`."""
+    return t(
+        "Still open from this client's session of {day}: {kind}.",
+        day=f"{row.when:%Y-%m-%d}",
+        kind=name_of(row.risk.kind) + f" ({t('unsure')})" * (not row.risk.is_sure),
     )
-    return f"{heading}{quoted(cue.words)}{reply}"
 
 
-def steps_html(session: Session, danger: Danger) -> str:
-    """Each kind of step once, with its words, since the model often takes a sentence for one wrongly."""
-    steps = steps_after(session, danger.cues[0].place)
-    if steps is None:
-        question = danger.cues[0].safety_question
-        named = {} if question is None else {t("Asks about safety"): question}
+def review_status(session: Session) -> str:
+    review = session.meeting.review
+    return (
+        t("Reviewed by {who}", who=signed(review.by, review.at))
+        if review
+        else t("Not yet reviewed")
+    )
+
+
+def note_html(note: Note) -> str:
+    if note.kind == "action":
+        lead = risk_wording.action_lead(note)
     else:
-        named = {name_of(step): place for place, step in reversed(steps)}
-    if not named:
-        return f'<p class="said"><strong>{t("No step for safety was detected.")}</strong> {t("Many are missed, so read on from here.")}</p>'
-    rows = (
-        f'<p class="said">{name}? · {t("Turn {number}", number=session.locate(place)[0] + 1)}: {escape(lines_of(session, [place])[0].words)}</p>'
-        for name, place in sorted(named.items(), key=lambda entry: entry[1])
+        parts = (t(NOTE_NAMES[note.kind]), goal_measure(note), signed(note.by, note.at))
+        lead = " · ".join(filter(None, parts)) + " ✓" * note.done
+    edited = f" ({t('edited')})" * bool(note.edited_at)
+    return f'<p class="comment"><small>{escape(lead)}{edited}</small><br>{escape(note.text)}</p>'
+
+
+def item_html(session: Session, number: int, item: Item, *, whole: bool = False) -> str:
+    """A passage of the agenda: why it is there, and its words."""
+    moment, pin = item.moment, item.decision
+    pinned = pin and t("Pinned by {who}", who=signed(pin.by, pin.at))
+    why = f"📌 {pinned}. {moment.why}" if pinned else moment_reason(moment)
+    lines = quotation(session, range(moment.first, moment.last + 1))
+    heading = moment_heading(session, number, moment)
+    return (
+        f'<strong>{heading}</strong><p class="why">{escape(why)}</p>{passage(lines, whole=whole)}'
     )
-    title = t("Possible steps for safety. Check the words:")
-    return f'<p class="said"><strong>{title}</strong></p>{"".join(rows)}'
 
 
 def moment_heading(session: Session, number: int, moment: Moment) -> str:
     kind = t("strength") if moment.is_strength else t("to discuss")
-    turn = t("Turn {number}", number=session.locate(moment.first)[0] + 1)
-    return f"{number}. {moment.title} · {kind} · {turn}"
+    turn = session.locate(moment.first)[0]
+    named = f" · {kind}" * (moment.kind not in SIDES)
+    return f"{number}. {moment.title}{named} · {turn_name(turn, session.turns[turn].time)}"
 
 
 def moment_reason(moment: Moment) -> str:
@@ -140,7 +168,7 @@ def moments_caution(session: Session) -> str:
             "These were picked by rules, which are often wrong. Relabel on the Model page for better ones."
         )
     return t(
-        "These are a model's suggestions. It misses many moments, and may misname the ones that it finds."
+        "Unless pinned, these are a model's suggestions. It misses many moments, and may misname the ones that it finds."
     )
 
 

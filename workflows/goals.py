@@ -1,0 +1,50 @@
+"""A counselor's goals, each against their own sessions from before it was set."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from analytics.caseload import Caseload
+from analytics.skills import MEASURED_SKILLS, Change, change_between, rate_of
+from data.transcript import Note
+from workflows.week import in_order
+from workflows.workspace import Workspace
+
+_BASELINE_SESSIONS = 10
+
+
+@dataclass(frozen=True)
+class Goal:
+    key: str
+    note: Note
+
+
+@dataclass(frozen=True)
+class Outcome:
+    change: Change
+    # The later sessions, and the occasions in them.
+    later: Caseload
+    occasions: pd.DataFrame
+
+
+def goals_in(workspace: Workspace, sessions: pd.DataFrame) -> list[Goal]:
+    keys = list(in_order(sessions[sessions.goals > 0]).key)
+    return [
+        Goal(key, note)
+        for key, session in workspace.readable(keys)
+        for note in session.notes
+        if note.kind == "goal"
+    ]
+
+
+def outcome_of(goal: Goal, sessions: pd.DataFrame, only: str | None = None) -> Outcome | None:
+    """`sessions` are the counselor's, and `only` picks one later key. None if it names no skill."""
+    if (skill := MEASURED_SKILLS.get(goal.note.measure or "")) is None:
+        return None
+    ordered = in_order(sessions)
+    reached = list(ordered.key).index(goal.key) + 1
+    before, after = ordered.iloc[:reached].tail(_BASELINE_SESSIONS), ordered.iloc[reached:]
+    later = Caseload(after[after.key == only] if only else after)
+    occasions = skill.occasions(later)
+    change = change_between(rate_of(skill.occasions(Caseload(before))), rate_of(occasions))
+    return Outcome(change, later, occasions)

@@ -1,0 +1,54 @@
+"""What the pages and the reports say of a danger's handling. None of it says that anyone is safe."""
+
+from analytics.safety import Danger, Step
+from data.i18n import plural, t
+from data.places import clock
+from data.taxonomy import name_of
+from data.transcript import Note, Session
+from workflows.presenting.passages import signed
+from workflows.risk_handling import is_open
+
+
+def danger_title(danger: Danger) -> str:
+    kinds = (x for cue in (danger.lead, *danger.standing) for x in cue.kinds)
+    unsure = f" ({t('unsure')})" * (not danger.lead.is_sure)
+    return ", ".join(map(name_of, dict.fromkeys(kinds))) + unsure
+
+
+def danger_status(session: Session, danger: Danger) -> str:
+    if not danger.standing:
+        return t("Its cues were dismissed.")
+    if is_open(session, danger) or not (closing := session.meeting.closing(danger.name)):
+        return t("Still open.")
+    return t(
+        "Closed by {who}. That records a follow-up, and is no assessment of risk.",
+        who=signed(closing.by, closing.at),
+    )
+
+
+def step_status(session: Session, danger: Danger, step: Step) -> str:
+    if step.place is None:
+        finding = t("Not taken") if step.check else t("Not found")
+    else:
+        finding = t("Taken") if step.check else t("Possibly taken")
+        finding += (
+            f", {_how_much_later(session, (danger.standing or danger.cues)[0].place, step.place)}"
+        )
+    return f"{finding} ✓ {signed(step.check.by, step.check.at)}" if step.check else finding
+
+
+def steps_caution() -> str:
+    return t("A step without ✓ is only the model's word. It misses many, and mistakes others.")
+
+
+def action_lead(note: Note) -> str:
+    return t("Done by {who}; recorded by {by}:", who=note.who or "–", by=signed(note.by, note.at))
+
+
+def _how_much_later(session: Session, cue: int, step: int) -> str:
+    first, second = (session.locate(place)[0] for place in (cue, step))
+    if second < first:
+        return t("just before the cue")
+    later = plural("{count} turn later", "{count} turns later", second - first)
+    start, end = session.turns[first].time, session.turns[second].time
+    return later if start is None or end is None else f"{later} (+{clock(end - start)})"
