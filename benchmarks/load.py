@@ -115,7 +115,7 @@ def main(browsers: int, rounds: int) -> None:
             idle = _work(readers, rounds)
             before = memory_of(server.pid, "VmRSS")
             uploader = browser.new_page()
-            uploader.goto(server.url)
+            uploader.goto(f"{server.url}/add")
             uploader.locator("input[type=file]").set_input_files(
                 {"name": "bulk.jsonl", "mimeType": "text/plain", "buffer": _unlabelled(400)}
             )

@@ -18,6 +18,7 @@ from data.store.database import file_url
 from data.store.opening import Store
 
 PAGES = (
+    "week",
     "heatmap",
     "trajectories",
     "importance",
@@ -36,7 +37,8 @@ def time_to_settle(page: Page, start: float, shows: str) -> float:
 
 @click.command()
 @click.option("--times", default=1, help="A multiple of the paper's corpus.")
-def main(times: int) -> None:
+@click.option("--page", "pages", multiple=True, default=PAGES, help="Only this page.")
+def main(times: int, pages: tuple[str, ...]) -> None:
     with tempfile.TemporaryDirectory() as home:
         store = Store(file_url(Path(home, "counselscope.db")))
         for session in World(
@@ -57,14 +59,14 @@ def main(times: int) -> None:
             settle(page)
             # The libraries and the model load in the background once the server has started.
             time.sleep(20)
-            for name in PAGES:
+            for name in pages:
                 page.goto(f"{server.url}/codebook")
                 settle(page)
                 start = time.perf_counter()
                 page.locator(f"[data-testid=stSidebarNav] a[href$='/{name}']").click()
-                drawn = "document.querySelector('[class*=st-key-row_], .js-plotly-plot .main-svg')"
+                drawn = "document.querySelector('[class*=st-key-row_], .js-plotly-plot .main-svg, table.plain')"
                 report = f"{name}: first draw {time_to_settle(page, start, drawn):.2f} s"
-                if name != "sessions":
+                if name not in ("week", "patterns", "sessions"):
                     page.locator("[class*=st-key-filter_counselor] input").click()
                     option = page.get_by_role("option", name="counselor 0")
                     option.hover()

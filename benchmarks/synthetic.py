@@ -2,7 +2,7 @@
 
 import datetime as dt
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from analytics.caseload import Array, Caseload
 from analytics.transitions import paper_matrix
 from data.reference.paper import LABEL_COUNTS
 from data.store.sessions import as_listing
-from data.taxonomy import BEHAVIORS, LABEL_IDS, LABELS, NEGATIVE, NO_RISK, STAGES, STRATEGIES
+from data.taxonomy import BEHAVIORS, LABEL_IDS, LABELS, NEGATIVE, NO_RISK, RISKS, STAGES, STRATEGIES
 from data.track import NONE, TRACK
 from data.transcript import Prediction, Sentence, Session, Turn
 
@@ -108,6 +108,10 @@ class World:
                         sentences=sentences,
                     )
                 )
+            # One session in five has a risk cue.
+            if int(row.Index) % 5 == 0:
+                cued = replace(turns[9].sentences[0], risk=RISKS[int(row.Index) % 7])
+                turns[9] = replace(turns[9], sentences=(cued, *turns[9].sentences[1:]))
             score = float(np.clip(round(row.score), 4, 20))
             yield Session(
                 tuple(turns),

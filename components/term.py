@@ -43,9 +43,7 @@ def skills(term: Term) -> None:
     )
     table = skills_table(term)
     show_table(pd.DataFrame(table.rows, columns=list(table.headings)))
-    st.caption(
-        f"{t('After the days, in brackets, the number of sessions.')} {goal_wording.skills_caution()}"
-    )
+    st.caption(goal_wording.skills_caution())
     names = {name: t(skill.name) for name, skill in MEASURED_SKILLS.items()}
     chosen = st.selectbox(
         t("What is a skill for, and where was it used?"),

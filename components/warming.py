@@ -2,12 +2,15 @@
 
 import gc
 import threading
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
 import streamlit as st
 
 from components.figures.base import figure
+from data.errors import UserError
+from data.store.opening import open_store
 from models.devices import limit_threads
 from workflows.labelling import warm_up
 
@@ -20,6 +23,8 @@ _LOAD_WHEN_IDLE = """export default function ({ data }) {
 
 def warm_the_server() -> None:
     def load() -> None:
+        with suppress(UserError):
+            open_store().sessions.listing()
         import sklearn.linear_model  # noqa: F401
         import statsmodels.regression.mixed_linear_model  # noqa: F401
 

@@ -66,7 +66,7 @@ if within.open:
                     ),
                 )
                 method = t(
-                    "Read off the paper's line from the share of negative reactions so far. Reactions explain about 5% of the variance of ratings, hence the wide band. It is not the client's rating."
+                    "Read off the paper's line from the share of negative reactions so far. Reactions explain about 5% of the variance of ratings, hence the wide band. The model finds more negative reactions than the paper's coders did, so it leans low. It is not the client's rating."
                 )
                 show_chart("estimate", ratings.estimate(running), running, method)
         if clicked:

@@ -78,10 +78,6 @@ with first_few(names, 6, "counselors") as shown:
         with st.container(border=True, gap=None, key=f"row_waiting_{key}"):
             st.html(f"<strong>{escape(name or t('No counselor named'))}</strong> · {len(own):,}")
             with first_few(own, 3, key) as newest:
-                for row in newest.itertuples():
-                    why = week.why_open(
-                        row,
-                        has_fallen=row.key in fallen,
-                        with_suggestions=row.standing.is_revealed or not reads_first(),
-                    )
+                reasons = week.reasons_to_open(newest, fallen, is_reading_first=reads_first())
+                for row, why in zip(newest.itertuples(), reasons, strict=True):
                     link_to_session(row.key, f"{md(session_name(row))} :gray[— {md(why)}]")

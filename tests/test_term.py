@@ -129,7 +129,7 @@ def test_the_report_holds_the_term_and_no_grade_of_the_machines(
     assert (text.count("☒"), text.count("☐"), "Stranger" in text) == (1, 35, False)
     expected = {
         "en": ["of which 1 marked as reviewed", "Hours: 3.0, of which 0.8", "Turn 3 · Counselor", "Reliably worse", "☒ Emerging", "Supervisor: __"],
-        "zh": ["学期报告", "第 3 轮"],
+        "zh": ["学期报告", "话轮 3"],
     }  # fmt: skip
     for words in (
         "Ask less",

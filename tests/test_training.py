@@ -1,6 +1,7 @@
 """Training, on a RoBERTa of a few thousand weights that is made here."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,16 +10,19 @@ import transformers
 from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
 from data import native
+from data.moments import SIDE_OF
 from data.sentences import with_sentences
 from data.transcript import Review, Sentence, Session, Turn
 from models.choice import active_folder, available_models
+from models.labeler import Labeler
 from models.manifest import SHIPPED, Encoder, load_manifest
 from models.torch_engine import TorchEngine
 from models.training import fit
 from models.training.examples import lesson_of
 from models.training.tuning import split_by_client
 from models.windows import Packer, lines_of
-from workflows import labelling
+from workflows import labelling, meeting
+from workflows.bundled import bundled_sessions
 
 SAID = {
     "why": "inquiring_subjective",
@@ -130,18 +134,64 @@ teachers = ["wise"]
 remixes = 2
 schedule = {{ epochs = 12, learning_rate = 0.01, label_weight = 0.0 }}
 reading = {{ toward_natural = 0.0, toward_common = 0.3 }}
+[encoders.any.refining]
+language = "en"
+context = 8
+corpus = {{ "sessions/read" = 1 }}
+schedule = {{ epochs = 2, learning_rate = 0.001, top_layers = 1 }}
+[reviewers.any]
+corpus = {{ "sessions/read" = 1 }}
+components = 8
+sentences = {{ epochs = 1, width = 8, dropout = 0.0, members = 1 }}
+turns = {{ epochs = 30, width = 8, dropout = 0.0, members = 1, learning_rate = 0.02 }}
+reading = {{ layers = [] }}
 """
 
 
-def test_a_recipes_student_learns_from_its_teacher_alone(base, tmp_path, command):
+def test_a_recipe_builds_encoders_and_a_reviewer(base, tmp_path, command):
     (file := tmp_path / "said-1.jsonl").write_text(
         "".join(native.to_line(s) + "\n" for s in SESSIONS)
+    )
+    (tmp_path / "sessions").mkdir()
+    read = {
+        "moments": [{"kind": "rupture", "first_turn": 0, "last_turn": 3}],
+        "cues": [],
+        "steps": [],
+    }
+    (tmp_path / "sessions" / "read.jsonl").write_text(
+        "".join(json.dumps(native.to_record(s) | read) + "\n" for s in SESSIONS)
     )
     (recipe := tmp_path / "recipe.toml").write_text(RECIPE.format(base=base))
     out = tmp_path / "built"
     assert command("train", "--recipe", recipe, "--public", tmp_path, "--out", out)[0] == 0
+    # The student saw no label in its first stage.
     [scores] = json.loads(command("evaluate", file, "--model", out, "--format", "json")[1])["sets"]
     assert scores["accuracy"] > 0.95
+    [found] = Labeler(load_manifest(out)).label(conversation(11)).moments
+    assert (found.kind, found.first_turn, found.is_likely) == ("rupture", 0, True)
+
+
+def test_train_learns_from_pins_and_dismissals_alone(workspace, command, tmp_path):
+    sessions = [x for x in bundled_sessions("demo") if x.language == "en"]
+    session = next(x for x in sessions if x.moments and x.moments[0].is_likely)
+    session = labelling.active_labeler().label(replace(session, invented=False), again=True)
+    best, key = session.moments[0], workspace.add(session)[0]
+    span, side = (best.first_turn, best.last_turn), SIDE_OF[best.kind]
+    free = next(
+        n
+        for n in range(2, 99)
+        if all(x.last_turn < n - 2 or x.first_turn > n + 4 for x in session.moments)
+    )
+    meeting.decide(workspace, key, session, "dismissed", span, side, best.kind)
+    meeting.decide(workspace, key, session, "pinned", (free, free + 2), "concern", "rupture")
+    code, said, _ = command("train", "--out", tmp_path / "new")
+    assert (code, "learned from 2 pins and dismissals" in said) == (0, True)
+    after = Labeler(load_manifest(tmp_path / "new")).label(session, again=True)
+    dismissal, pin = workspace.session(key).meeting.decisions
+    shown = [((x.first_turn, x.last_turn), SIDE_OF[x.kind]) for x in after.moments if x.is_likely]
+    assert not any(dismissal.covers(*x) for x in shown)
+    assert any(pin.covers(*x) for x in shown)
+    assert [s.label for _, s in after.sentences()] == [s.label for _, s in session.sentences()]
 
 
 def test_no_client_is_on_both_sides():

@@ -9,6 +9,7 @@ from data.floors import backchannels
 from data.sentences import split_sentences, unpunctuated, with_sentences
 from data.taxonomy import LABEL_IDS
 from data.transcript import Prediction, Review, Sentence, Session, Turn
+from models.training.boundaries import boundary_weights
 from tests.support.sessions import scripted, with_sentence
 from workflows.bundled import bundled_sessions
 from workflows.labelling import active_labeler
@@ -89,6 +90,13 @@ def test_the_model_reads_the_same_with_backchannels(sample):
 def test_unpunctuated_speech_is_cut_between_its_sentences(sentences):
     text = (" " if sentences[0].isascii() else "").join(sentences)
     assert [text[a:b] for a, b in split_sentences(text)] == sentences
+
+
+def test_the_model_of_boundaries_learns_where_sentences_end(monkeypatch):
+    said = Turn("client", "Aa bb cc. Dd aa bb cc. Dd cc.")
+    weights = memoryview(boundary_weights([Session((said,))] * 20)).cast("b")
+    monkeypatch.setattr("data.boundaries._weights", lambda: weights)
+    assert split_sentences("aa bb cc dd aa bb cc") == [(0, 8), (9, 20)]
 
 
 def test_unpunctuated_sessions_have_about_as_many_sentences():

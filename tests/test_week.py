@@ -57,11 +57,11 @@ def test_open_risks_are_listed_surest_and_gravest_first(workspace, trainee):
     workspace.add(dismissed)
     assert list(week.open_risks(workspace.listing()).date.dt.day) == [5, 3, 4, 1, 2]
     assert list(week.open_risks(trainee.listing()).date.dt.day) == [3, 4, 1, 2]
-    newest = next(week.unreviewed(workspace.listing()).itertuples())
-    assert week.why_open(newest, has_fallen=False) == (
+    newest = week.unreviewed(workspace.listing()).head(1)
+    assert week.reasons_to_open(newest, ()) == [
         "A risk cue was dismissed. Suggested: A strain between the two (Turn 3). And 1 more."
-    )
-    assert "strain" not in week.why_open(newest, has_fallen=False, with_suggestions=False)
+    ]
+    assert "strain" not in week.reasons_to_open(newest, (), is_reading_first=True)[0]
 
 
 def test_a_risk_stays_until_a_supervisor_closes_it_with_a_record(workspace, trainee):

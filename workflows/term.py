@@ -71,14 +71,12 @@ class Term:
 
     @cached_property
     def stretches(self) -> dict[str, range]:
-        """The sessions in a few runs of about one size, by their days. No day is split."""
+        """The sessions in a few runs of about one size, by their first day. No day is split."""
         days = self.sessions.when
         even = np.arange(_MOST_STRETCHES) * len(days) // _MOST_STRETCHES
         starts = np.unique(days.searchsorted(days.iloc[even])).tolist()
         return {
-            " – ".join(dict.fromkeys(f"{days[n]:%Y-%m-%d}" for n in (start, end - 1))): range(
-                start, end
-            )
+            f"{days[start]:%Y-%m-%d}": range(start, end)
             for start, end in zip(starts, [*starts[1:], len(days)], strict=True)
         }
 

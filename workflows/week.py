@@ -1,5 +1,6 @@
 """What needs a supervisor, from the listing alone: open risks, falling ratings, unread sessions."""
 
+from collections.abc import Collection, Iterator
 from typing import Any
 
 import pandas as pd
@@ -12,7 +13,7 @@ from data.i18n import plural, t
 from data.moments import CONCERN, SIDE_OF
 from data.places import turn_name
 from data.standing import Standing
-from data.taxonomy import RISKS
+from data.taxonomy import DEEPER, NEGATIVE, RISKS
 
 
 def in_order(sessions: pd.DataFrame) -> pd.DataFrame:
@@ -58,27 +59,47 @@ def unreviewed(sessions: pd.DataFrame) -> pd.DataFrame:
     return in_order(sessions.loc[[not x.is_reviewed for x in sessions.standing]]).iloc[::-1]
 
 
-def why_open(row: Any, *, has_fallen: bool, with_suggestions: bool = True) -> str:
-    """One line on a session of the listing."""
+def reasons_to_open(
+    sessions: pd.DataFrame, fallen: Collection[str], *, is_reading_first: bool = False
+) -> list[str]:
+    """A line for each session. `fallen` are the keys of those whose rating fell."""
+    caseload = Caseload(sessions)
+    counts = zip(caseload.count(DEEPER), caseload.count(NEGATIVE), strict=True)
+    lines = []
+    for row, (deeper, negative) in zip(sessions.itertuples(), counts, strict=True):
+        if is_reading_first and not row.standing.is_revealed:
+            found = t("Write your own reading first.")
+        else:
+            found = _suggested(row.standing) or t(
+                "No moment is suggested. By its labels, the client went deeper {deeper}× and reacted negatively {negative}×.",
+                deeper=deeper,
+                negative=negative,
+            )
+        lines.append(" ".join([*_facts(row, row.key in fallen), found]))
+    return lines
+
+
+def _facts(row: Any, has_fallen: bool) -> Iterator[str]:
     standing: Standing = row.standing
-    is_open = any(x.is_open for x in standing.risks)
-    pins = plural("{count} passage is pinned.", "{count} passages are pinned.", standing.pins)
-    reasons = [
-        t("It has an open risk cue.") * is_open,
-        t("A risk cue was dismissed.") * (standing.has_dismissed_cue and not is_open),
-        t("The client's rating fell.") * has_fallen,
-        pins * bool(standing.pins),
-        _suggested(standing) if with_suggestions else t("Write your own reading first."),
-    ]
-    return " ".join(filter(None, reasons)) or t("The model suggests no moment; it misses many.")
+    if any(x.is_open for x in standing.risks):
+        yield t("It has an open risk cue.")
+    elif standing.has_dismissed_cue:
+        yield t("A risk cue was dismissed.")
+    if pd.notna(row.score):
+        rating = f"{row.score:g}" + ("" if pd.isna(row.score_max) else f"/{row.score_max:g}")
+        yield (
+            t("The rating fell to {rating}.", rating=rating)
+            if has_fallen
+            else t("Rated {rating}.", rating=rating)
+        )
+    if standing.pins:
+        yield plural("{count} passage is pinned.", "{count} passages are pinned.", standing.pins)
 
 
 def _suggested(standing: Standing) -> str:
-    if standing.moments is None:
-        return t("The model in use has not read it.")
     # A concern before a strength.
-    for kind, turn in sorted(standing.moments, key=lambda x: SIDE_OF[x[0]] != CONCERN)[:1]:
-        more = len(standing.moments) - 1
+    for kind, turn in sorted(standing.moments or (), key=lambda x: SIDE_OF[x[0]] != CONCERN)[:1]:
+        more = len(standing.moments or ()) - 1
         first = t(
             "Suggested: {moment} ({place}).", moment=t(TITLES[kind]), place=turn_name(turn, None)
         )

@@ -115,8 +115,7 @@ class Reader {
       fresh.append(who);
       fresh.rows = turn.sentences.map((sentence) => this.drawSentence(sentence, turn.role, index));
       if (!this.data.isBlind && fresh.rows.length) {
-        const pin = button("pin", "📌", () => this.act({ kind: "pin" }, fresh.rows[0]));
-        who.append(Object.assign(pin, { title: this.data.say.pin, ariaLabel: this.data.say.pin }));
+        who.append(button("pin", this.data.say.pin, () => this.act({ kind: "pin" }, fresh.rows[0])));
       }
       fresh.append(...fresh.rows);
       if (node) node.replaceWith(fresh);

@@ -16,7 +16,7 @@ from workflows import edits, risk_handling
 from workflows.presenting import wording
 from workflows.supervision import Supervision
 
-_HEIGHT = 235
+_HEIGHT = 280
 
 
 def risk_cues(supervision: Supervision, desk: OpenSession) -> None:
@@ -41,12 +41,14 @@ def risk_cues(supervision: Supervision, desk: OpenSession) -> None:
         tabs = st.tabs(names, default=shown) if len(dangers) > 1 else [st.container()]
         for tab, danger in zip(tabs, dangers, strict=True):
             said, steps = tab.columns(2)
-            # Their own scroll bars keep the agenda within reach.
-            with said.container(height=_HEIGHT if danger.standing else "content", border=False):
+            # Its own scroll bar keeps the agenda within reach.
+            with said.container(
+                height=_HEIGHT if len(danger.cues) > 1 else "content", border=False
+            ):
                 for cue in danger.cues:
                     _cue(desk, cue)
             if danger.standing:
-                with steps.container(height=_HEIGHT, border=False, gap=None):
+                with steps.container(gap=None):
                     checklist(desk, danger)
             with tab:
                 follow_up(desk, danger)

@@ -64,7 +64,7 @@ def show_transcript(
             "choose": t("Choose a label"),
             "confirm": t("confirm"),
             "runnerUp": t("runner-up"),
-            "pin": t("Pin a passage from here"),
+            "pin": t("Pin from here"),
             "more": t("More: note, speaker, split, topics, link"),
         },
     }

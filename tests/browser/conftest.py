@@ -63,7 +63,7 @@ def press(page, name, role="button"):
 
 
 def upload(page, server, *files):
-    page.goto(server.url)
+    page.goto(f"{server.url}/add")
     page.locator("input[type=file]").set_input_files(
         [{"name": name, "mimeType": "text/plain", "buffer": content} for name, content in files]
     )

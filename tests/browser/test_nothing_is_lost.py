@@ -35,12 +35,12 @@ def test_cues_notes_and_details(page, server, workspace):
     press(page, "Undo")
     assert flags(workspace.session(key)) == ["open"] * 3
 
-    press(page, "Notes", "tab")
+    press(page, "Notes and goals", "tab")
     page.get_by_placeholder("Your words").fill("Half a thou")
     press(page, "Stages", "tab")
     visit(page, "Codebook")
     visit(page, "Current session")
-    press(page, "Notes", "tab")
+    press(page, "Notes and goals", "tab")
     expect(page.get_by_placeholder("Your words")).to_have_value("Half a thou")
 
     press(page, "Details")

@@ -58,9 +58,9 @@ def test_choices_outlast_back_and_a_change_of_language(page, server):
     pick(page, "Which counselor", "dr-b")
     visit(page, "Codebook")
     back(page)
-    expect(main).to_contain_text("Counselor: dr-b.")
+    expect(page.get_by_role("combobox", name="Which counselor")).to_have_value("dr-b")
 
-    visit(page, "Search")
+    go(page, f"{server.url}/search")
     page.get_by_role("textbox", name="Words").fill("it's so 3")
     page.keyboard.press("Enter")
     click(page.get_by_role("link", name="Open in the transcript").first)
@@ -90,7 +90,7 @@ def test_one_point_is_drawn_and_a_phone_needs_no_sideways_scrolling(page, server
     go(page, f"{server.url}/drift?session={workspace.listing().key[0]}")
     expect(page.locator(".scatterlayer .point").first).to_be_visible()
     page.set_viewport_size({"width": 390, "height": 800})
-    for name in ("session", "sessions", "heatmap", "compare", "patterns"):
+    for name in ("week", "session", "sessions", "heatmap", "compare", "patterns"):
         go(page, f"{server.url}/{name}")
         main = page.get_by_test_id("stMain")
         assert main.evaluate("x => x.scrollWidth - x.clientWidth") == 0, name

@@ -42,24 +42,23 @@ def sign_in(page, port):
     return as_person
 
 
-def test_every_page_under_each_role(page, home, port, sign_in, tiny_model):
+def test_each_role_has_its_menu_and_its_first_page(page, home, port, sign_in, tiny_model):
+    """What every page sends to each role is checked in test_pages.py."""
     fill_clinic()
     pages = [entry for section in MENU.values() for entry in section]
+    first = {"researcher": "heatmap", "administrator": "administration"}
     with dashboard(home, port) as server:
         for role, viewer in VIEWERS.items():
             sign_in(role)
+            page.wait_for_url(f"**/{first.get(role, 'week')}")
+            settle(page)
             menu = page.get_by_test_id("stSidebarNav").get_by_role("link").all_inner_texts()
             assert menu == [title for _, title, right in pages if not right or viewer.may(right)]
-            for name, title, _ in pages:
-                if title in menu:
-                    visit(page, title)
-                    assert errors_on(page) == [], (role, name)
-                elif name != "add":
-                    page.goto(f"{server.url}/{name}")
-                    expect(page.get_by_test_id("stMain")).to_contain_text("does not allow")
-                shown = page.get_by_test_id("stMain").text_content()
-                assert role == "administrator" or "othermarker" not in shown, (role, name)
-                assert viewer.may("read") or "marker said" not in shown, (role, name)
+            assert errors_on(page) == [], role
+            shown = page.get_by_test_id("stMain").text_content()
+            assert role == "administrator" or "othermarker" not in shown, role
+            page.goto(f"{server.url}/{'administration' if viewer.may('read') else 'week'}")
+            expect(page.get_by_test_id("stMain")).to_contain_text("does not allow")
         assert "Uncaught" not in server.log.read_text()
 
 
@@ -95,7 +94,9 @@ def test_sign_in_roles_removal_and_expiry(page, home, provider, port, sign_in):
 
         sign_in("counselor")
         expect(deep_link("other")).to_contain_text("not one that you can open")
-        expect(deep_link("own")).to_contain_text("ownmarker said")
+        page.goto(f"{server.url}/session?s={keys['own']}")
+        expect(main).to_contain_text("What do you make of it?")
+        expect(main).to_contain_text("ownmarker said")
         press(page, "Export")
         assert b"ownmarker said" in download(page, "Download")
         # A dialog reruns without `main`, and must still notice.

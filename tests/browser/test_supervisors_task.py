@@ -1,6 +1,7 @@
 """Preparing a supervision meeting, from the transcript to the report."""
 
 import io
+import re
 
 import pypdf
 from playwright.sync_api import expect
@@ -18,10 +19,10 @@ def test_prepare_a_meeting(page, server, workspace):
     press(page, "Acknowledge")
     assert "acknowledged" in [s.flag for _, s in workspace.session(key).sentences()]
 
-    page.locator(".st-key-moment_1 button").click()
+    press(page, "Show")
     expect(page.locator(".sentence.focus").first).to_be_in_viewport()
     press(page, "How else it can go")
-    expect(page.get_by_role("dialog")).to_contain_text("They are examples, not rules.")
+    expect(page.get_by_role("dialog")).to_contain_text(re.compile("examples, not rules|No passage"))
     page.keyboard.press("Escape")
 
     page.get_by_placeholder("Find words").click()
@@ -45,14 +46,12 @@ def test_prepare_a_meeting(page, server, workspace):
     page.get_by_role("button", name="Next least sure").click()
     page.locator(".menu .more").click()
     expect(page.get_by_role("dialog")).to_contain_text("This sentence")
-    page.keyboard.press("Escape")
-    press(page, "Add a note")
     page.get_by_role("dialog").get_by_text("What I would say instead").click()
     page.get_by_role("dialog").get_by_role("textbox").fill("Slow down <here>.")
     press(page, "Save the note")
     expect(page.locator(".reader .note")).to_contain_text("Slow down <here>.")
 
-    press(page, "Notes", "tab")
+    press(page, "Notes and goals", "tab")
     press(page, "Remove")
     assert not workspace.session(key).notes
     press(page, "Bring back the removed note")
@@ -61,8 +60,7 @@ def test_prepare_a_meeting(page, server, workspace):
     click(page.get_by_text("Include the labelled transcript"))
     report = download(page, "Download the report").decode()
     assert all(
-        part in report
-        for part in ("Key moments", "Slow down &lt;here&gt;.", "acknowledged", "Invented")
+        part in report for part in ("Agenda", "Slow down &lt;here&gt;.", "acknowledged", "Invented")
     )
     page.keyboard.press("Escape")
 
@@ -79,7 +77,7 @@ def test_in_chinese_down_to_the_printed_report(page, server):
     page.goto(server.url)
     click(page.get_by_test_id("stSidebar").get_by_text("中文"))
     press(page, "打开中文示例")
-    expect(page.get_by_role("tab", name="关键时刻")).to_be_visible()
+    expect(page.get_by_role("tab", name="议程")).to_be_visible()
     settle(page)
     page.reload()
     expect(page.locator(".reader .chip", has_text="提供信息").first).to_be_visible()

@@ -96,7 +96,15 @@ def skills_table(term: Term) -> Table:
         ]
         for name, skill in MEASURED_SKILLS.items()
     ]
-    stretches = (f"{days} ({len(x):,})" for days, x in term.stretches.items())
+    stretches = (
+        plural(
+            "{count:,} session from {day}",
+            "{count:,} sessions from {day}",
+            len(x),
+            day=day.replace("-", "\u2011"),
+        )
+        for day, x in term.stretches.items()
+    )
     return Table([t("Skill"), *stretches, t("Later half against earlier")], rows)
 
 
@@ -109,7 +117,7 @@ def _skills(term: Term) -> Iterator[Block]:
     yield skills_table(term)
     counted = (f"{t(x.name)}: % {t(x.counted)}" for x in MEASURED_SKILLS.values())
     yield Text(
-        f"{t('After the days, in brackets, the number of sessions.')} {'; '.join(counted)}.",
+        "; ".join(counted),
         is_aside=True,
     )
     yield Text(goal_wording.skills_caution(), is_aside=True)

@@ -136,7 +136,7 @@ def item_html(session: Session, number: int, item: Item, *, whole: bool = False)
     """A passage of the agenda: why it is there, and its words."""
     moment, pin = item.moment, item.decision
     pinned = pin and t("Pinned by {who}", who=signed(pin.by, pin.at))
-    why = f"📌 {pinned}. {moment.why}" if pinned else moment_reason(moment)
+    why = f"{t('{sentence}.', sentence=pinned)} {moment.why}" if pinned else moment_reason(moment)
     lines = quotation(session, range(moment.first, moment.last + 1))
     heading = moment_heading(session, number, moment)
     return (
