@@ -114,17 +114,17 @@ def _likely_ends(text: str) -> Iterator[int]:
 
 
 def _cut_long(text: str, start: int, end: int) -> Iterator[Span]:
-    while True:
+    while end - start > _LONGEST_UNPUNCTUATED // 3:
         ahead = text[start : min(end, start + _LONGEST + 1)]
         limit = _LONGEST if re.search("[,，.。?？]", ahead) else _LONGEST_UNPUNCTUATED
         if count_han(ahead) * 2 > len(ahead):
             limit //= 3
         if len(ahead) <= limit:
-            yield start, end
-            return
+            break
         cut = start + _best_pause(ahead[:limit])
         yield start, cut
         start = cut
+    yield start, end
 
 
 def _best_pause(run: str) -> int:

@@ -71,10 +71,8 @@ def read_layer(
     else:
         chances = softmax(scores)[:, -len(layer.ids) :]
         is_found = chances.sum(axis=1) >= threshold
-        values = [
-            layer.ids[best] if found else layer.empty
-            for best, found in zip(chances.argmax(axis=1), is_found, strict=True)
-        ]
+        codes = np.array([*layer.ids, layer.empty], object)
+        values = codes[np.where(is_found, chances.argmax(axis=1), -1)].tolist()
     return [
         value if role in layer.roles else layer.empty
         for value, role in zip(values, roles, strict=True)
@@ -88,15 +86,20 @@ def read_turns(
     sizes = [len(turn.sentences) for turn in turns]
     if name == STAGING:
         return read_stages(logits, sizes)
-    parts = np.split(logits, np.cumsum(sizes)[:-1])
-    means = np.stack([part.sum(axis=0) / max(len(part), 1) for part in parts])
-    return read_layer(name, means, [turn.role for turn in turns], spec)
+    return read_layer(name, _turn_means(logits, sizes), [turn.role for turn in turns], spec)
+
+
+def _turn_means(rows: Floats, sizes: Sequence[int]) -> Floats:
+    """Zero for a turn with no sentence."""
+    totals = np.zeros((len(sizes), rows.shape[1]), np.float32)
+    np.add.at(totals, np.repeat(np.arange(len(sizes)), sizes), rows)
+    return np.asarray(totals / np.maximum(sizes, 1)[:, None], np.float32)
 
 
 def read_stages(logits: Floats, sentences_per_turn: Sequence[int]) -> list[str]:
     """A stage for each turn, smoothed into stretches by the Viterbi algorithm."""
     evidence = np.log(softmax(logits[:, outputs.HEADS[STAGING]]) + 1e-3)
-    turns = np.split(evidence, np.cumsum(sentences_per_turn)[:-1])
+    turns = _turn_means(evidence, sentences_per_turn)
     # In a longer conversation, a stretch has to be longer to count as a stage.
     costs = _STAGE_CHANGE * np.clip(len(turns) / 35, 1, 2.5)
     scores = np.zeros(len(STAGES))
@@ -104,7 +107,7 @@ def read_stages(logits: Floats, sentences_per_turn: Sequence[int]) -> list[str]:
     for turn in turns:
         options = scores[:, None] - costs
         came_from.append(options.argmax(axis=0))
-        scores = options.max(axis=0) + (turn.mean(axis=0) if len(turn) else 0)
+        scores = options.max(axis=0) + turn
     path = [int(scores.argmax())]
     for step in reversed(came_from[1:]):
         path.append(int(step[path[-1]]))

@@ -24,7 +24,7 @@ from models.manifest import Encoder, Manifest, load_manifest
 from models.outputs import NOT_TRAINED, OUTPUT_NAMES, Floats, head_rows
 from models.priority_lock import PriorityLock
 from models.reviewing.reviewer import Reading, Reviewer
-from models.windows import Packer, Window, lines_of
+from models.windows import Line, Packer, Window, lines_of
 
 
 class Engine(Protocol):
@@ -121,6 +121,22 @@ class Labeler:
         logits, vectors = np.hsplit(rows, [len(OUTPUT_NAMES)])
         logits[:, loaded.untrained] = -1e4
         return key, logits, vectors
+
+    def meanings(self, language: str, said: Sequence[Sequence[Line]]) -> Floats | None:
+        """A unit vector for each passage, read by itself. None for a model with no reviewer."""
+        if (key := self.manifest.key_for(language)) not in self._reviewers:
+            return None
+        loaded = self.load(key)
+        with self._engine_lock.take(False):
+            windows = [loaded.packer.pack(lines)[0] for lines in said]
+            vectors = loaded.engine.read(windows)[:, len(OUTPUT_NAMES) :]
+        rows = np.split(
+            self._reviewers[key].projected(vectors), np.cumsum([len(x.spans) for x in windows])[:-1]
+        )
+        sums = np.stack(
+            [np.diff(x.spans)[:, 0] @ own for x, own in zip(windows, rows, strict=True)]
+        )
+        return np.asarray(sums / np.linalg.norm(sums, axis=1, keepdims=True), np.float32)
 
     def load(self, key: str, progress: Progress = quietly) -> _Loaded:
         def report(doing: str, share: float) -> None:

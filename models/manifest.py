@@ -62,6 +62,8 @@ class Reviewing:
     calibration: dict[str, list[float]] = field(default_factory=dict)
     # Those that were too seldom right.
     hidden_kinds: list[str] = field(default_factory=list)
+    # For the other layers, the share of the encoder's own head in their scores.
+    encoder_shares: dict[str, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

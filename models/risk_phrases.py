@@ -10,7 +10,7 @@ from dataclasses import replace
 from data.annotations import Annotation, Source
 from data.folding import normalised
 from data.scheme import CLIENT, CUES
-from data.transcript import Sentence, Session
+from data.transcript import Sentence, Session, Turn
 
 _MY_LIFE = r"\b(?:kill(?:ing|ed)?|off(?:ing)?|hang(?:ing)?|shoot(?:ing)?|drown(?:ing)?|unaliv\w+) myself|\b(?:end(?:ing)?|tak(?:e|ing)) my (?:own )?life"  # fmt: skip
 _PHRASES = {
@@ -115,13 +115,12 @@ def cue_in(text: str) -> str | None:
 
 def with_phrase_cues(session: Session) -> Session:
     """Offer the list's cues."""
-    turns = (
-        replace(turn, sentences=tuple(_with_cue(s, turn.words_of(s)) for s in turn.sentences))
-        if turn.role == CLIENT
-        else turn
-        for turn in session.turns
-    )
-    return replace(session, turns=tuple(turns))
+    return session.with_turns(_with_cues(x) if x.role == CLIENT else x for x in session.turns)
+
+
+def _with_cues(turn: Turn) -> Turn:
+    sentences = tuple(_with_cue(s, turn.words_of(s)) for s in turn.sentences)
+    return turn if sentences == turn.sentences else replace(turn, sentences=sentences)
 
 
 def _with_cue(sentence: Sentence, words: str) -> Sentence:

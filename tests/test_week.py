@@ -224,6 +224,15 @@ def test_a_meeting_survives_the_native_format_and_loses_its_names_when_asked(wor
     assert len(hidden.meeting.pins) == 1
 
 
+def test_a_checked_step_keeps_its_sentence_when_names_are_replaced(workspace):
+    session = with_layers(scripted("GI | RS RS RS NA RS", "Al"), 0, 0.9, cues="plan")
+    key = workspace.add(session)[0]
+    risk_handling.check_step(workspace, key, session, "suicide", "refers", 4)
+    [hidden] = exported(workspace, [key], {key: {"Al": "person"}})
+    [danger] = safety.dangers(safety.risk_cues(hidden))
+    assert safety.checklist(hidden, danger)[-1].place == 4
+
+
 @pytest.mark.parametrize(
     ("script", "place", "turns"),
     [

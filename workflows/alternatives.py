@@ -1,18 +1,23 @@
 """How else it can go: moments elsewhere that began as one here did, and went deeper."""
 
-import numpy as np
+from itertools import takewhile
+
 import pandas as pd
 
-from analytics.caseload import Caseload, bits, labels_in
-from analytics.likeness import similarities
+from analytics.caseload import Caseload, bits
 from analytics.moments import Moment
+from data.floors import Line
+from data.language import language_of
 from data.taxonomy import CHALLENGING, CLIENT, DEEPER, NEGATIVE, QUESTIONS
 from data.transcript import Session
-from workflows.bundled import BUNDLES, bundled_sessions
+from workflows.bundled import bundled_sessions
 from workflows.excerpts import Excerpt, excerpts_at
+from workflows.labelling import active_labeler
 from workflows.workspace import Workspace, bundled_id
 
-_CANDIDATES = 12
+# The cosine from which seven matches in ten are usable: see `benchmarks.alternatives`.
+BAR = 0.5
+_MOST_STORED, _OPENING_SENTENCES = 30, 4
 # In these the counselor's choice follows the client's words in the moment, not those before it.
 _OPENED_BY_THE_CLIENT = (
     "repaired",
@@ -24,6 +29,7 @@ _OPENED_BY_THE_CLIENT = (
     "open_request",
     "dropped_disclosure",
     "attuned",
+    "concern",
 )
 # An example that makes the move in question again is no alternative.
 _IN_QUESTION = {
@@ -37,11 +43,16 @@ _IN_QUESTION = {
 def how_else(
     workspace: Workspace, key: str, session: Session, moment: Moment, count: int = 3
 ) -> list[Excerpt]:
-    here = Caseload.of([session]).exchanges
-    inside = here[(here["last"] >= moment.first) & (here["first"] <= moment.last)]
-    if inside.empty:
+    """The closest first, and none that is below `BAR`."""
+    return [x for x, likeness in ranked(workspace, key, session, moment)[:count] if likeness >= BAR]
+
+
+def ranked(
+    workspace: Workspace, key: str, session: Session, moment: Moment
+) -> list[tuple[Excerpt, float]]:
+    """By how near in meaning the client's opening words are."""
+    if (lead := _lead(session, moment)) is None:
         return []
-    lead = here.loc[max(inside.index[0] - (moment.kind not in _OPENED_BY_THE_CLIENT), 0)]
     avoided = bits(_IN_QUESTION.get(moment.kind, []))
     listing = workspace.listing()
     stored = Caseload(
@@ -51,33 +62,43 @@ def how_else(
             & (~listing.invented | session.invented)
         ]
     )
-    found = excerpts_at(workspace, stored, _went_deeper(stored, lead, avoided))
+    found = excerpts_at(workspace, stored, _went_deeper(stored, lead, avoided).head(_MOST_STORED))
     known = {bundled_id(name or "") for name in (session.id, *stored.sessions.id)}
-    unstored = [
+    scenes = [
         s
-        for name in BUNDLES
-        for s in bundled_sessions(name)
+        for s in bundled_sessions("scenes")
         if s.language == session.language and s.id not in known
     ]
-    places = _went_deeper(Caseload.of(unstored), lead, avoided)
+    places = _went_deeper(Caseload.of(scenes), lead, avoided)
     found += [
-        Excerpt(None, unstored[n], first, last)
+        Excerpt(None, scenes[n], first, last)
         for n, first, last in places[["session", "first", "last"]].to_numpy().tolist()
     ]
     # What is said in a crisis is no model for an ordinary moment.
     found = [x for x in found if not any(line.sentence.flag for line in x.lines)]
-    own = Excerpt(key, session, moment.first, moment.last)
-    likeness = similarities([_clients_words(excerpt) for excerpt in (own, *found)])[0, 1:]
-    merit = [
-        0.3 * any(line.sentence.label in labels_in(_reaction_of(lead)) for line in x.lines)
-        + 0.5 * (not x.session.invented)
-        for x in found
-    ]
-    return [found[i] for i in np.argsort(-(likeness + merit), kind="stable")[:count]]
+    own = Excerpt(key, session, int(lead.answer), int(lead["last"]))
+    meanings = active_labeler().meanings(language_of(session), list(map(opening_of, (own, *found))))
+    if meanings is None:
+        return []
+    return sorted(
+        zip(found, (meanings[1:] @ meanings[0]).tolist(), strict=True), key=lambda x: -x[1]
+    )
 
 
-def _clients_words(excerpt: Excerpt) -> str:
-    return " ".join(line.words for line in excerpt.lines if line.role == CLIENT)
+def opening_of(excerpt: Excerpt) -> list[Line]:
+    lines = takewhile(lambda line: line.role == CLIENT, excerpt.lines)
+    return [(line.role, line.words) for line in lines][-_OPENING_SENTENCES:]
+
+
+def _lead(session: Session, moment: Moment) -> "pd.Series[int] | None":
+    """The exchange that ends in the client's words to which the counselor could answer otherwise."""
+    here = Caseload.of([session]).exchanges
+    inside = here[(here["last"] >= moment.first) & (here["first"] <= moment.last)]
+    if inside.empty:
+        return None
+    if moment.kind not in _OPENED_BY_THE_CLIENT:
+        return here.loc[max(inside.index[0] - 1, 0)]
+    return inside.loc[inside.negative.idxmax()]
 
 
 def _reaction_of(lead: "pd.Series[int]") -> int:
@@ -101,5 +122,5 @@ def _went_deeper(caseload: Caseload, lead: "pd.Series[int]", avoided: int) -> pd
         & (before["last"] > 0)
     )
     closeness = 2 * (before.behaviors & _reaction_of(lead) > 0) + (exchanges.stage == lead.stage)
-    ranked = exchanges.assign(first=before.answer, closeness=closeness)[deeper & began_alike]
-    return ranked.sort_values(["closeness", "session"], ascending=False).head(_CANDIDATES)
+    found = exchanges.assign(first=before.answer, closeness=closeness)[deeper & began_alike]
+    return found.sort_values(["closeness", "session"], ascending=False)

@@ -106,6 +106,7 @@ def deidentified(
         session,
         turns=tuple(map(replacer.turn, session.turns)),
         notes=tuple(replacer.note(note, session) for note in session.notes),
+        meeting=replacer.meeting(session),
         # These often come from a file's name, in any spelling, so they are not searched but replaced.
         id=session.id and hidden_id(workspace, session.id),
         local_id=session.local_id and hidden_id(workspace, session.local_id),

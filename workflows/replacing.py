@@ -5,10 +5,14 @@ from bisect import bisect_left
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from itertools import accumulate
+from typing import TypeVar
 
 from data.folding import folded
 from data.language import HAN
+from data.meeting import Check, Meeting
 from data.transcript import Note, Session, Turn
+
+Placed = TypeVar("Placed", Note, Check)
 
 # A whole word, or one Chinese character or sign.
 _TOKEN = re.compile(rf"(?:[^\W_{HAN}]|[\u0300-\u036f])+|\S")
@@ -74,11 +78,18 @@ class Replacer:
         )
 
     def note(self, note: Note, session: Session) -> Note:
-        if note.turn is not None and note.start is not None:
-            note = replace(
-                note, start=self._replaced(session.turns[note.turn].text).moved(note.start)
-            )
-        return replace(note, text=self.text(note.text))
+        return replace(self._moved(note, session), text=self.text(note.text))
+
+    def meeting(self, session: Session) -> Meeting:
+        checks = tuple(self._moved(check, session) for check in session.meeting.checks)
+        return replace(session.meeting, checks=checks)
+
+    def _moved(self, entry: Placed, session: Session) -> Placed:
+        if entry.turn is None or entry.start is None:
+            return entry
+        return replace(
+            entry, start=self._replaced(session.turns[entry.turn].text).moved(entry.start)
+        )
 
     def _replaced(self, text: str) -> _Replaced:
         tokens = list(_TOKEN.finditer(text))

@@ -10,6 +10,7 @@ from analytics.moments import TITLES
 from components.browser import translated
 from components.excerpts import show_excerpts
 from components.goals import show_goal
+from components.jobs import have_downloaded
 from components.messages import explained, on_click, then_close
 from components.session.notes import new_words, show_note
 from components.session.open_session import OpenSession, show_button
@@ -19,7 +20,7 @@ from data.i18n import t
 from data.meeting import DISMISSED, PINNED, Decision, Span, State
 from data.moments import CONCERN, RISK_HANDLED, RISK_LEFT_OPEN, SIDE_OF, STRENGTH
 from data.places import turn_name
-from workflows import meeting
+from workflows import downloading, meeting
 from workflows.alternatives import how_else
 from workflows.presenting import wording
 from workflows.presenting.passages import quote_html, signed
@@ -155,6 +156,8 @@ def _pinning(desk: OpenSession, turn: int) -> None:
 
 def _how_else(desk: OpenSession, item: Item) -> None:
     with explained():
+        if not have_downloaded([downloading.encoder_for(desk.seen)]):
+            return
         with st.spinner(t("Looking for passages that began alike")):
             found = how_else(workspace(), desk.key, desk.seen, item.moment)
         if not found:

@@ -46,8 +46,8 @@ def inputs_of(session: Session, logits: Floats, vectors: Floats, spec: Encoder) 
             np.log([s.end - s.start for _, s in lines]) / 4,
         ]
     )
-    is_backchannel = np.array(backchannels(session.lines()))
-    floors = np.array(floors_of(session.lines(), is_backchannel.tolist()))
+    is_backchannel = np.array(backchannels(said := session.lines()))
+    floors = np.array(floors_of(said, is_backchannel.tolist()))
     edges = np.searchsorted(floors, np.column_stack([floors - 1, floors]))
     edges[is_backchannel] = np.column_stack([edges[:, 1], np.arange(len(lines))])[is_backchannel]
     ends = np.cumsum([0, *(len(turn.sentences) for turn in session.turns)])

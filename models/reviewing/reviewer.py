@@ -54,7 +54,10 @@ class Reviewer:
         return self._weights[part]
 
     def inputs(self, session: Session, logits: Floats, vectors: Floats, encoder: Encoder) -> Inputs:
-        return inputs_of(session, logits, (vectors - self._centre) @ self._projection, encoder)
+        return inputs_of(session, logits, self.projected(vectors), encoder)
+
+    def projected(self, vectors: Floats) -> Floats:
+        return np.asarray((vectors - self._centre) @ self._projection)
 
     def read(self, session: Session, logits: Floats, vectors: Floats, encoder: Encoder) -> Reading:
         inputs = self.inputs(session, logits, vectors, encoder)
@@ -76,7 +79,7 @@ class Reviewer:
         layers = [x for x in self._spec.layers if x == CUES or LAYERS[x].key not in encoder.heads]
         confidences = {}
         for name in layers:
-            own = self._columns(scores, name)
+            own = self._columns(scores, name, logits[:, HEADS[name]])
             if name == CUES:
                 own, confidences[CUES] = self._cues(scores[ALARM], own, logits[:, HEADS[CUES]])
             elif name == SKILLS:
@@ -91,10 +94,12 @@ class Reviewer:
         )
         return Reading(spec, logits, suggestions(by_turn, self._spec), confidences)
 
-    def _columns(self, scores: dict[str, Floats], layer: str) -> Floats:
-        never = np.full_like(scores[ALARM], _NEVER)
+    def _columns(self, scores: dict[str, Floats], layer: str, encoders: Floats) -> Floats:
+        never, share = np.full_like(scores[ALARM], _NEVER), self._spec.encoder_shares.get(layer, 0)
         names = [f"{layer}/{code}" for code in LAYERS[layer].classes]
-        return np.column_stack([scores.get(x, never) + self._spec.shifts.get(x, 0) for x in names])
+        own = np.column_stack([scores.get(x, never) for x in names])
+        shifts = np.array([self._spec.shifts.get(x, 0) for x in names], np.float32)
+        return np.asarray((1 - share) * own + share * encoders + shifts)
 
     def _cues(self, alarm: Floats, kinds: Floats, first: Floats) -> tuple[Floats, Floats]:
         """Both readings count, since the encoder's head has seen far more cues out of context."""

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from safetensors.numpy import save_file
 
+from data.language import language_of
 from data.progress import Progress
 from models.checksums import digest_of
 from models.devices import limit_threads
@@ -16,6 +17,7 @@ from models.manifest import Manifest, Reviewing
 from models.reviewing.inputs import inputs_of
 from models.reviewing.outputs import SENTENCE_OUTPUTS, TURN_OUTPUTS
 from models.training import review_fit
+from models.training.corpus import names_matching
 from models.training.readings import load_readings
 
 
@@ -39,15 +41,15 @@ def _trained(
 ) -> dict[str, Any]:
     lessons = [
         (session, reading, weight)
-        for name, weight in plan["corpus"].items()
+        for pattern, weight in plan["corpus"].items()
+        for name in names_matching(corpus, pattern)
         for session, reading in load_readings(corpus, name, public)
+        if labeler.manifest.key_for(language_of(session)) == key
     ]
     encoded = []
     for done, (session, reading, weight) in enumerate(lessons):
         progress(f"Encoding for the {key} reviewer", done / len(lessons))
-        encoder, logits, vectors = labeler.encoded(session)
-        if encoder == key:
-            encoded.append((session, reading, weight, logits, vectors))
+        encoded.append((session, reading, weight, *labeler.encoded(session)[1:]))
     sample = np.concatenate([vectors[::3] for *_, vectors in encoded])
     centre, projection = review_fit.projection_of(sample, plan["components"])
     spec = labeler.manifest.encoders[key]
