@@ -17,8 +17,8 @@ _TOKEN = re.compile(rf"[{HAN}]|[^\s{HAN}]+")
 _REACH = 3
 # Runs of tokens, by their distance from the gap. The gap is before token 0.
 _RUNS = [(a, b) for a in range(-_REACH, _REACH) for b in range(a + 1, min(a + 3, _REACH) + 1)]
-# At these odds it makes about as many cuts as there were sentences.
-_LEAST_ODDS = -0.7
+# It cuts a little too often, since two pieces with one label still count as one act.
+_LEAST_ODDS = -1.1
 _FEWEST_TOKENS = 6
 
 

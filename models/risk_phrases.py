@@ -45,10 +45,13 @@ _PHRASES = {
     ),
     "harm_to_others": (
         r"(?:want(?:ed)? to|going to|gonna|thought about|thinking about) (?:kill|stab|strangl|poison)\w* (?:him|her|them|someone|people)"
+        r"|\bi(?:'m| am| keep| end up|'ve been| have been)? (?:abus(?:e|ing)|hit(?:ting)?|slap(?:ping)?) my (?:own )?(?:child(?:ren)?|kids?|son|daughter|baby)\b(?!')"
+        r"|我(?:在|会|就|经常|总是|忍不住)*(?:虐待|动手打|打)了?(?:自己的)?(?:孩子|儿子|女儿)(?!的)"
         r"|想(?:要)?(?:杀了|杀死|捅死|掐死|弄死)[他她]|想杀人|同归于尽"
     ),
     "harmed_by_others": (
         r"\b(?:hits|beats|slaps|chokes|strangles|punches|kicks|rapes|abuses|(?:keeps|been|started) (?:hitting|beating|choking)) me\b|threaten\w* to kill me"
+        r"|\bi(?:'m| am) being (?:\w+ly )?abused\b|\bmy (?:husband|wife|partner|boyfriend|girlfriend) (?:is|(?:may|might) be|has become) (?:\w+ly )?(?:abusive|violent)"
         r"|家暴我?|(?:经常|总是|又|动手|一直|就会?)打我(?!电话|手机)|掐我的?脖子|虐待我|性侵我"
     ),
 }

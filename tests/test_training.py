@@ -142,8 +142,8 @@ schedule = {{ epochs = 2, learning_rate = 0.001, top_layers = 1 }}
 [reviewers.any]
 corpus = {{ "sessions/read" = 1 }}
 components = 8
-sentences = {{ epochs = 1, width = 8, dropout = 0.0, members = 1 }}
-turns = {{ epochs = 30, width = 8, dropout = 0.0, members = 1, learning_rate = 0.02 }}
+sentences = [{{ epochs = 1, width = 8, dropout = 0.0, members = 1 }}]
+turns = [{{ epochs = 30, width = 8, dropout = 0.0, members = 1, learning_rate = 0.02, components = 4 }}]
 reading = {{ layers = [] }}
 """
 

@@ -30,6 +30,8 @@ class Example:
     # [sentence, output]: how much a sentence says of its turn's skill or talk.
     shares: Tensor
     weight: float
+    # The corpus file that it is from.
+    source: str = ""
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,10 @@ class Plan:
     members: int = 3
     learning_rate: float = 2e-3
     decay: float = 0.1
+    # Use only this many of the largest components. 0 uses all.
+    components: int = 0
+    # Learn only from the files whose names begin so.
+    only: str = ""
 
 
 def projection_of(vectors: Floats, size: int) -> tuple[Floats, Floats]:
@@ -51,7 +57,9 @@ def projection_of(vectors: Floats, size: int) -> tuple[Floats, Floats]:
     return centre, matrix.astype(np.float32)
 
 
-def example_of(session: Session, inputs: Inputs, reading: Reading, weight: float) -> Example:
+def example_of(
+    session: Session, inputs: Inputs, reading: Reading, weight: float, source: str
+) -> Example:
     tensors = Inputs(*map(torch.from_numpy, vars(inputs).values()))
     moments = (
         torch.from_numpy(moment_shares(len(session.turns), reading))
@@ -66,7 +74,7 @@ def example_of(session: Session, inputs: Inputs, reading: Reading, weight: float
         shares[place, columns_of(SKILLS)] = 0.01 + torch.tensor(
             [x in possible for x in LAYERS[SKILLS].ids]
         )
-    return Example(tensors, _sentence_targets(session, reading), moments, shares, weight)
+    return Example(tensors, _sentence_targets(session, reading), moments, shares, weight, source)
 
 
 def _sentence_targets(session: Session, reading: Reading) -> Tensor:
@@ -162,6 +170,7 @@ def _fit(
     seed: int,
 ) -> dict[str, Floats]:
     torch.manual_seed(seed)
+    examples = [x for x in examples if x.source.startswith(plan.only)]
     first = examples[0].inputs
     shapes = shapes | {
         "vectors": (first.vectors.shape[1], plan.width),
@@ -172,6 +181,8 @@ def _fit(
     weights = {
         name: torch.randn(x) * (0.4 / x[0] ** 0.5) * (len(x) - 1) for name, x in shapes.items()
     }
+    is_used = torch.arange(len(weights["vectors"]), 0, -1)[:, None] <= (plan.components or np.inf)
+    weights["vectors"] *= is_used
     weights["out_bias"] = torch.full((outputs,), -3.0)
     optimiser = torch.optim.AdamW(
         [x.requires_grad_() for x in weights.values()], weight_decay=plan.decay, fused=True
@@ -185,6 +196,7 @@ def _fit(
     for batch in order:
         for example in (examples[n] for n in batch.tolist()):
             (loss_of(weights, example, drop) * example.weight).backward()
+        weights["vectors"].grad *= is_used  # type: ignore[operator]
         torch.nn.utils.clip_grad_norm_(weights.values(), 200)
         optimiser.step()
         optimiser.zero_grad()

@@ -40,33 +40,32 @@ def _trained(
     labeler: Labeler, key: str, plan: dict[str, Any], corpus: Path, public: Path, progress: Progress
 ) -> dict[str, Any]:
     lessons = [
-        (session, reading, weight)
+        (session, reading, weight, name)
         for pattern, weight in plan["corpus"].items()
         for name in names_matching(corpus, pattern)
         for session, reading in load_readings(corpus, name, public)
         if labeler.manifest.key_for(language_of(session)) == key
     ]
     encoded = []
-    for done, (session, reading, weight) in enumerate(lessons):
+    for done, (session, *_) in enumerate(lessons):
         progress(f"Encoding for the {key} reviewer", done / len(lessons))
-        encoded.append((session, reading, weight, *labeler.encoded(session)[1:]))
-    sample = np.concatenate([vectors[::3] for *_, vectors in encoded])
+        encoded.append(labeler.encoded(session)[1:])
+    sample = np.concatenate([vectors[::3] for _, vectors in encoded])
     centre, projection = review_fit.projection_of(sample, plan["components"])
     spec = labeler.manifest.encoders[key]
     examples = [
         review_fit.example_of(
-            session,
-            inputs_of(session, logits, (vectors - centre) @ projection, spec),
-            reading,
-            weight,
+            lesson[0],
+            inputs_of(lesson[0], logits, (vectors - centre) @ projection, spec),
+            *lesson[1:],
         )
-        for session, reading, weight, logits, vectors in encoded
+        for lesson, (logits, vectors) in zip(lessons, encoded, strict=True)
     ]
     tensors = {"centre": centre, "projection": projection.astype(np.float16)}
     for part, fit in (("sentences", review_fit.fit_sentences), ("turns", review_fit.fit_turns)):
-        schedule = review_fit.Plan(**plan[part])
-        for member in range(schedule.members):
-            progress(f"Training the {key} reviewer on {part}", member / schedule.members)
+        schedules = [review_fit.Plan(**x) for x in plan[part] for _ in range(x["members"])]
+        for member, schedule in enumerate(schedules):
+            progress(f"Training the {key} reviewer on {part}", member / len(schedules))
             for name, weights in fit(examples, schedule, member).items():
                 tensors[f"{part}/{member}/{name}"] = weights.astype(np.float16)
     return tensors
