@@ -17,6 +17,8 @@ from data.readers.draft import DateOrder, Draft, Options
 from data.readers.files import read_paths
 from data.transcript import Session
 
+_MOST_NOTES = 12
+
 date_order_option = click.option(
     "--date-order", type=click.Choice(["dmy", "mdy"]), help="How to read a date like 03/04/2026."
 )
@@ -114,9 +116,10 @@ class Batch:
             warnings.append(
                 f'Guessed that "{guessed}" is the counselor. If not, name them with --counselor.'
             )
+        notes = draft.notes[:_MOST_NOTES]
         if draft.set_aside:
             numbers = ", ".join(str(line.line) for line in draft.set_aside[:12] if line.line)
-            warnings.append(
+            notes.append(
                 f"Lines set aside as not speech: {len(draft.set_aside)}{numbers and f' (at {numbers})'}. The dashboard's preview lists them."
             )
         if language_of(session) not in MEASURED:
@@ -125,4 +128,6 @@ class Batch:
             )
         for warning in warnings:
             say(f"Warning: {draft.source}: {warning}")
+        for note in notes:
+            say(f"Note: {draft.source}: {note}")
         return session

@@ -39,6 +39,10 @@ def backchannels(lines: Sequence[Line]) -> list[bool]:
     return found
 
 
+def is_listening_sound(words: str) -> bool:
+    return len(words) <= _LONGEST_SIGNAL and bool(_ONLY_SOUNDS.fullmatch(words))
+
+
 def floors_of(lines: Sequence[Line], is_backchannel: Sequence[bool]) -> list[int]:
     """Numbered from 0. A backchannel is on the floor that it interrupts."""
     floors, floor, holder = [], -1, None

@@ -18,6 +18,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 MOVED: dict[str, dict[str, str]] = {
     "data.i18n": {"data.i18n": "later=translatable", "data.released": "follow"},
     "data.readers.files": {"data.readers.contents": "read_sheets"},
+    "data.readers.documents": {"data.readers.word": "word_blocks"},
+    "data.readers.layouts": {"data.readers.asides": "*"},
     "data.store.sessions": {"data.summary": "summary_of"},
     "models.decoding": {"models.released": "Reading read_sentences"},
     "models.labeler": {"models.priority_lock": "_Turns=PriorityLock"},

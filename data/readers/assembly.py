@@ -10,7 +10,7 @@ from data.i18n import plural, t
 from data.language import language_of
 from data.ratings import doubt_about, require_usable
 from data.readers.draft import Draft, Utterance
-from data.readers.lines import join_pieces
+from data.readers.parts import join_pieces
 from data.readers.speakers import likeliest_counselor, role_named, stated_roles
 from data.sentences import split_sentences
 from data.taxonomy import CLIENT, COUNSELOR, ROLES, Role, find_label

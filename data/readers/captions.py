@@ -5,17 +5,25 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
-from data.readers.draft import BEFORE_SPEECH, NOT_SPEECH, Draft, SetAside, Utterance
-from data.readers.layouts import STAGE_DIRECTION
-from data.readers.lines import check_turn_count, clean_line, join_pieces
-from data.readers.speakers import could_be_name, is_surely_speaker, real_speakers, tidy_names
+from data.readers.asides import STAGE_DIRECTION
+from data.readers.draft import BEFORE_SPEECH, NOT_SPEECH, REPEATED, Draft, SetAside, Utterance, check_turn_count
+from data.readers.parts import clean_line, join_pieces
+from data.readers.repeats import carried_lines
+from data.readers.speakers import could_be_name, is_surely_speaker, real_speakers, slips_among, tidy_names
 from data.readers.times import CLOCK, seconds_in
 
-_TIMING = re.compile(rf"\[?({CLOCK})(?: ?--> ?|,(?=\d+:\d\d:\d\d\.))({CLOCK})(?:\](.*)| .*)?")
-_VOICE = re.compile(r"<v(?:\.[\w.]+)? ([^<>]{1,80})>")
-_MARKUP = re.compile(r"</?(?:[vcibu]|font|lang|ruby|rt)(?:[ .][^<>]{0,80})?>|<[\d:.]+>|\{\\an?\d\}")
+_TIMING = re.compile(
+    rf"\[?({CLOCK})(?:\s*(?:--?|[–—])>\s*|,(?=\d+:\d\d:\d\d\.))({CLOCK})(?:\](.*)|\s.*)?"
+)
+# SubStation Alpha: a layer, two times, a style, a name, three margins, an effect and the words.
+_EVENT = re.compile(rf"Dialogue: ?[^,]*,({CLOCK}),({CLOCK}),[^,]*,([^,]*),(?:[^,]*,){{4}}(.*)")
+_VOICE = re.compile(r"<v(?:\.[^\s<>]{1,80})?\s([^<>]{1,80})>")
+_MARKUP = re.compile(
+    r"</?(?:[vcibu]|font|lang|ruby|span|em|strong)(?:[ .][^<>]{0,120})?>|<rt>[^<>]*</rt>|<[\d:.]+>|\{\\[^{}]{0,200}\}",
+    re.I,
+)
 _PREFIX = re.compile(
-    r"(?:>> ?|- )?(?:[\[(]([^\[\]()]{1,40})[\])][:：]?|([^:：]{1,60})[:：](?!\d\d))\s*"
+    r"(?:>> ?|- ?)?(?:[\[(【（]([^\[\]()]{1,40})[\])】）][:：]?|([^:：]{1,60})[:：](?!\d\d))\s*"
 )
 _IDENTIFIER = re.compile(r"\d+|[0-9a-f-]{30,}(?:/[\d-]+)?")
 _COMMENT = re.compile(r"(?:NOTE|STYLE|REGION)\b")
@@ -30,30 +38,35 @@ class _Cue:
 
 
 def has_cues(lines: list[str]) -> bool:
-    return any(_TIMING.fullmatch(line.strip()[:400]) for line in lines[:60])
+    return any(_TIMING.fullmatch(x.strip()[:400]) or _EVENT.match(x[:400]) for x in lines[:60])
 
 
 def read_captions(raw_lines: list[str]) -> Draft:
-    draft = Draft("Captions", is_captions=True)
+    draft = Draft("Captions", is_captions=True, is_typed=True)
     cues = _cues([clean_line(line) for line in raw_lines], draft)
     check_turn_count(len(cues) // 5)
     lines_of = [_without_markup(cue.lines) for cue in cues]
+    texts = [[text for _, text in lines if text] for lines in lines_of]
+    for cue, lines, count in zip(cues, lines_of, carried_lines(texts), strict=False):
+        for place in [n for n, (_, text) in enumerate(lines) if text][:count]:
+            draft.set_aside.append(SetAside(cue.line, lines[place][1], REPEATED))
+            lines[place] = (None, "")
     if any(voice for lines in lines_of for voice, _ in lines):
         said = lines_of
     else:
-        texts = [[text for _, text in lines] for lines in lines_of]
+        texts = [[text for _, text in lines if text] for lines in lines_of]
         said = _names_above(texts) or _names_in_front(texts)
-    speaker = None
+    speaker, spelling = None, tidy_names([name for lines in said for name, _ in lines if name] * 2)
     for cue, lines in zip(cues, said, strict=True):
         for name, text in lines:
-            speaker = name or speaker
+            speaker = spelling[name] if name else speaker
             if STAGE_DIRECTION.fullmatch(text[:200]):
                 draft.set_aside.append(SetAside(cue.line, text, NOT_SPEECH))
             elif text:
-                draft.utterances.append(Utterance(speaker, text, cue.time, end_time=cue.end_time))
+                draft.utterances.append(Utterance(speaker, text, cue.time, None, cue.end_time, cue.line))
     if not draft.speakers:
         draft.utterances = [
-            Utterance(None, text, cue.time, end_time=cue.end_time)
+            Utterance(None, text, cue.time, None, cue.end_time, cue.line)
             for cue, lines in zip(cues, said, strict=True)
             if (text := join_pieces([words for _, words in lines]))
         ]
@@ -70,8 +83,12 @@ def _cues(lines: list[str], draft: Draft) -> list[_Cue]:
             in_comment = False
             start, end = seconds_in(timing[1]), seconds_in(timing[2])
             cues.append(_Cue(index + 1, start, end, [timing[3]] if timing[3] else []))
+        elif event := _EVENT.fullmatch(line):
+            words = re.sub(r"\\[Nnh]", " ", event[4])
+            text = f"<v {event[3]}>{words}" if event[3].strip() else words
+            cues.append(_Cue(index + 1, seconds_in(event[1]), seconds_in(event[2]), [text]))
         elif line and not _is_identifier(lines, index) and line != "WEBVTT":
-            if cues and not in_comment:
+            if cues and not in_comment and not line.startswith(("Comment: 0,", "Comment: 1,")):
                 cues[-1].lines.append(line)
             else:
                 draft.set_aside.append(
@@ -132,6 +149,8 @@ def _names_in_front(cues: list[list[str]]) -> Said:
         "\n".join(text for lines in cues for text in lines),
         all_lines_prefixed=all(firsts),
     )
+    slips = slips_among([spelling[prefix] for prefix in firsts if prefix])
+    spelling = {typed: slips.get(name, name) for typed, name in spelling.items()}
     speakers |= {name for name in spelling.values() if is_surely_speaker(name)}
     return [
         [

@@ -22,19 +22,21 @@ _HEADINGS = {
     "text": "text utterance utterancetext verbatim transcript content strcontent message messagetext "
     "sentence speech dialogue dialog statement said whatwassaid words quote body 内容 內容 文本 对话内容 "
     "對話內容 发言内容 發言內容 谈话内容 咨询内容 逐字稿 对话 對話 发言 發言 话语 句子 消息 消息内容 原文 文字 line",
-    "time": "time start starttime timestamp timecode strtime begin seconds sentat createdat 时间 時間 "
+    "time": "time start starttime timestamp timecode strtime begin begintime startms starttimems timems onset datetime seconds sentat createdat 时间 時間 "
     "开始时间 開始時間 时间戳 发送时间",
-    "end_time": "end endtime stop 结束时间 結束時間",
+    "end_time": "end endtime endms endtimems stop 结束时间 結束時間",
     "id": "sessionid transcriptid conversationid dialogueid dialogid chatid session conversation "
-    "会话id 会话编号 會話編號 对话id 对话编号 咨询编号 会谈编号 会话 会谈",
+    "sessionno sessionnumber sessionnr sessionnum sessioncode convid interview interviewid interviewno "
+    "咨询次数 次数 场次 会谈次数 会话id 会话编号 會話編號 对话id 对话编号 咨询编号 会谈编号 会话 会谈",
     "row_id": "id 编号 編號",
+    "turn": "turn turnno turnnumber turnid turnindex order seq sequence 序号 序號 话轮",
     "label": "label labels code category skill skillused 标签 標籤 编码 編碼 类别",
     "strategy": "strategy counselorstrategy 策略 咨询师策略",
     "behavior": "behavior behaviour clientbehavior 行为 行為 来访者行为",
     "counselor": "counselor counsellor therapist counselorid counsellorid therapistid counselorname "
     "therapistname clinician 咨询师 諮商師 咨询师编号 咨询师姓名 治疗师",
     "client": "client patient clientid patientid clientname patientname 来访者 來訪者 来访者编号 来访者姓名 个案 個案",
-    "date": "date sessiondate day 日期 咨询日期 会谈日期",
+    "date": "sessiondate dateofsession date day 日期 咨询日期 会谈日期",
     "score": "score rating clientrating clientscore sessionrating totalscore total srs wai 评分 評分 得分 分数 总分",
     "score_min": "scoremin ratingmin scalemin min minimum 最低分",
     "score_max": "scoremax ratingmax scalemax max maximum outof 最高分 满分",

@@ -3,17 +3,22 @@
 from collections.abc import Iterable, Iterator
 
 from data.errors import InputError
-from data.readers import documents
+from data.readers import documents, rich_text
+from data.readers.clan import is_clan, read_clan
+from data.readers.mending import mend
+from data.readers.word import word_document
 from data.readers.captions import has_cues, read_captions
 from data.readers.columns import Rows, Table, delimited_rows, delimiters_by_likelihood, find_table
 from data.readers.decoding import decode, decoded, split_lines
-from data.readers.draft import NOT_SPEECH, Draft, Found, Options, SetAside
+from data.readers.draft import HIDDEN, NOT_SPEECH, Draft, Found, Options, SetAside, check_length, check_turn_count
 from data.readers.kinds import Kind, Unpacking
-from data.readers.lines import check_length, check_turn_count, read_lines
+from data.readers.lines import read_sessions
 from data.readers.records import looks_like_json, read_json
+from data.readers.sections import is_session_heading
 from data.readers.tables import find_speech, read_table, unknown_columns
 
 _TABLE_SUFFIXES = (".csv", ".tsv")
+_DOCUMENTS = {"word": word_document, "odt": rich_text.odt_document, "rtf": rich_text.rtf_document}
 
 
 def read_document(name: str, data: bytes, kind: Kind, options: Options) -> list[Found]:
@@ -29,15 +34,15 @@ def read_sheets(data: bytes, encoding: str | None = None) -> list[Rows]:
 
 
 def _read(name: str, data: bytes, kind: Kind, options: Options) -> Iterable[Found]:
-    if kind == "word":
-        return _read_word(documents.word_blocks(data), options)
+    if kind in _DOCUMENTS:
+        return _read_blocks(_DOCUMENTS[kind](data), options)
     if kind == "excel":
         return _read_workbook(documents.excel_sheets(data), options)
     if kind == "pdf":
         lines, furniture = documents.pdf_lines(data)
-        draft = _read_running_text(lines, options, is_wrapped=True)
-        draft.set_aside += furniture
-        return [draft]
+        drafts = _read_running_text(lines, options, is_wrapped=True)
+        drafts[0].set_aside += furniture
+        return drafts
     text, encoding = decoded(data, options.encoding)
     found = list(_read_text(name, _unfenced(text), options))
     for item in found:
@@ -49,17 +54,21 @@ def _read(name: str, data: bytes, kind: Kind, options: Options) -> Iterable[Foun
 def _read_text(name: str, text: str, options: Options) -> Iterable[Found]:
     if looks_like_json(text):
         return read_json(text)
+    if rich_text.looks_like_html(text):
+        return _read_blocks(rich_text.html_document(text), options)
     lines = split_lines(text)
+    if is_clan(lines):
+        return [read_clan(lines)]
     if has_cues(lines):
         return [read_captions(lines)]
     is_table_file = name.lower().endswith(_TABLE_SUFFIXES)
     if table := _delimited_speech(lines, options, is_table_file):
         return read_table(table, options)
-    draft = read_lines(lines, options)
+    drafts = read_sessions(lines, options)
     marks = delimiters_by_likelihood(lines)
-    if is_table_file and marks and (len(draft.speakers) < 2 or lines[0].count(marks[0]) > 0):
+    if is_table_file and marks and (len(drafts[0].speakers) < 2 or lines[0].count(marks[0]) > 0):
         raise unknown_columns(delimited_rows(lines[:30], marks[0]))
-    return [draft]
+    return drafts
 
 
 def _unfenced(text: str) -> str:
@@ -79,33 +88,33 @@ def _delimited_speech(lines: list[str], options: Options, is_table_file: bool) -
     return None
 
 
-def _read_running_text(lines: list[str], options: Options, *, is_wrapped: bool = False) -> Draft:
-    return (
-        read_captions(lines)
-        if has_cues(lines)
-        else read_lines(lines, options, is_wrapped=is_wrapped)
-    )
+def _read_running_text(lines: list[str], options: Options, *, is_wrapped: bool = False) -> list[Draft]:
+    if has_cues(lines):
+        return [read_captions(lines)]
+    return read_sessions(lines, options, is_wrapped=is_wrapped)
 
 
-def _read_word(blocks: list[str | Rows], options: Options) -> list[Found]:
-    found: list[Found] = []
+def _read_blocks(document: documents.Document, options: Options) -> list[Found]:
     lines: list[str] = []
-    table = None
-    for block in blocks:
+    tables: list[Table] = []
+    is_apart = True
+    for block in document.blocks:
         if isinstance(block, str):
             lines += block.split("\n")
-        elif table and block and len(block[0]) == len(table.headings):
-            table.rows.extend(block)  # The same table, going on after a page break or a note.
-        elif table is None and (table := find_speech(block, options)):
-            continue
+            is_apart = is_apart or is_session_heading(block)
+        elif not is_apart and block and len(block[0]) == len(tables[-1].headings):
+            tables[-1].rows.extend(block)  # The same table, going on after a page break or a note.
+        elif table := find_speech(block, options):
+            tables.append(table)
+            is_apart = False
         else:
             lines += [line for row in block for line in "\t".join(row).split("\n")]
-    if table is None:
-        return [_read_running_text(lines, options)]
-    found += read_table(table, options)
-    for draft in found[:1]:
-        if isinstance(draft, Draft):
-            draft.set_aside += [SetAside(None, line, NOT_SPEECH) for line in lines if line.strip()]
+    found: list[Found] = [item for table in tables for item in read_table(table, options)]
+    aside = [SetAside(None, line, NOT_SPEECH) for line in lines if tables and line.strip()]
+    aside += [SetAside(None, text, HIDDEN) for text in document.unshown if text.strip()]
+    found = found if tables else [*_read_running_text(lines, options)]
+    for draft in [item for item in found if isinstance(item, Draft)][:1]:
+        draft.set_aside += aside
     return found
 
 
@@ -116,9 +125,7 @@ def _read_workbook(sheets: dict[str, Rows], options: Options) -> Iterator[Found]
         if table := tables[name]:
             found += read_table(table, options)
         elif all(sum(map(bool, row)) <= 1 for row in rows) and len(sheets) == 1:
-            found.append(
-                read_lines([line for row in rows for line in "".join(row).split("\n")], options)
-            )
+            found += read_sessions([x for row in rows for x in "".join(row).split("\n")], options)
         elif not any(tables.values()):
             raise unknown_columns(rows)
         for draft in found:
@@ -134,14 +141,14 @@ def _read_workbook(sheets: dict[str, Rows], options: Options) -> Iterator[Found]
 def _checked(item: Found) -> Found:
     if isinstance(item, InputError):
         return item
-    if not any(utterance.text.strip() for utterance in item.utterances):
-        return empty()
     try:
         check_length(sum(len(utterance.text) for utterance in item.utterances))
         check_turn_count(len(item.utterances) // (5 if item.is_captions else 1))
+        mend(item)
+        check_turn_count(len(item.utterances) // (5 if item.is_captions else 1))
     except InputError as error:
         return error
-    return item
+    return item if any(utterance.text.strip() for utterance in item.utterances) else empty()
 
 
 def empty() -> InputError:

@@ -1,4 +1,4 @@
-"""Get lines and rows out of Word, Excel and PDF files. Their libraries are imported on first use."""
+"""Get lines and rows out of Excel and PDF files. Libraries for documents are imported on first use."""
 
 import datetime as dt
 import io
@@ -8,7 +8,7 @@ import warnings
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from dataclasses import dataclass, field
 
 from data.errors import InputError
 from data.readers.columns import Rows
@@ -20,16 +20,18 @@ from data.readers.draft import (
     NOT_SPEECH,
     SetAside,
 )
-from data.readers.lines import best_layout, find_headers
+from data.readers.headers import best_layout, find_headers
+from data.released import forward_moved_names
 
-_W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
-_WORD_CHARACTERS = {f"{_W}tab": "\t", f"{_W}br": "\n", f"{_W}cr": "\n", f"{_W}noBreakHyphen": "-"}
-_UNREAD = (
-    f"{_W}del",
-    f"{_W}moveFrom",
-    "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback",
-)
 _MAX_COLUMNS = 200
+
+
+@dataclass
+class Document:
+    # Paragraphs and tables, in order.
+    blocks: list[str | Rows] = field(default_factory=list)
+    # What a reader of the page would not take for its text: hidden words, comments, footnotes.
+    unshown: list[str] = field(default_factory=list)
 
 
 @contextmanager
@@ -45,54 +47,6 @@ def refusing_damage(kind: str) -> Iterator[None]:
             "This {kind} file is damaged or has a password. Save a plain copy and open that.",
             kind=kind,
         ) from error
-
-
-def word_blocks(data: bytes) -> list[str | Rows]:
-    """Paragraphs and tables in order, as they read with every tracked change accepted."""
-    import docx
-
-    with refusing_damage("Word"):
-        return list(_blocks(docx.Document(io.BytesIO(data)).element.body))
-
-
-def _blocks(parent: Any) -> Iterator[str | Rows]:
-    for element in parent:
-        if element.tag == f"{_W}p":
-            yield _paragraph(element)
-        elif element.tag == f"{_W}tbl":
-            yield [
-                ["\n".join(map(_paragraph, cell.iter(f"{_W}p"))) for cell in row.iter(f"{_W}tc")]
-                for row in element.iter(f"{_W}tr")
-            ]
-        elif element.tag not in _UNREAD:
-            yield from _blocks(element)
-
-
-def _paragraph(paragraph: Any) -> str:
-    runs = [
-        (
-            "".join(
-                (x.text or "") if x.tag == f"{_W}t" else _WORD_CHARACTERS.get(x.tag, "")
-                for x in run
-            ),
-            run.find(f"{_W}rPr/{_W}b") is not None,
-        )
-        for run in paragraph.iter(f"{_W}r")
-        if next(run.iterancestors(*_UNREAD), None) is None
-    ]
-    text = "".join(words for words, _ in runs)
-    plain_from = next((i for i, (words, bold) in enumerate(runs) if words.strip() and not bold), 0)
-    lead = "".join(words for words, _ in runs[:plain_from])
-    rest = text[len(lead) :]
-    # A bold name may be all that marks the speaker. A tab says the same in plain text.
-    if (
-        lead.strip()
-        and (lead[-1] + rest[0]).strip() != lead[-1] + rest[0]
-        and rest.strip()[0].isalpha()
-        and lead.strip()[-1].isalnum()
-    ):
-        return f"{lead.rstrip(' ')}\t{rest.lstrip(' ')}"
-    return text
 
 
 def excel_sheets(data: bytes) -> dict[str, Rows]:
@@ -115,6 +69,11 @@ def excel_sheets(data: bytes) -> dict[str, Rows]:
 
 
 def _cell(value: object) -> str:
+    if isinstance(value, dt.datetime) and value.year <= 1900:
+        value -= dt.datetime(1899, 12, 31)  # A time of 24:00 or more.
+    if isinstance(value, dt.timedelta):
+        minutes, seconds = divmod(round(value.total_seconds(), 3), 60)
+        return f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:06.3f}".removesuffix(".000")
     if isinstance(value, dt.datetime) and value.time() == dt.time():
         value = value.date()
     if isinstance(value, float) and value.is_integer():
@@ -186,3 +145,6 @@ def _pdf_characters() -> dict[int, str]:
         )
     )
     return {code: unicodedata.normalize("NFKC", chr(code)) for code in look_alikes} | radicals
+
+
+forward_moved_names(__name__)

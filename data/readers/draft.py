@@ -20,7 +20,12 @@ MAX_PDF_PAGES = 500
 
 BEFORE_SPEECH = translatable("heading before the first speaker")
 NOT_SPEECH = translatable("a notice or a note, not speech")
+AFTER_SPEECH = translatable("a note after the last turn")
 NO_WORDS = translatable("no words")
+QUOTED = translatable("an earlier message, quoted in a reply")
+REPEATED = translatable("shown again by rolling captions")
+TIME_STAMP = translatable("a time stamp")
+HIDDEN = translatable("hidden or deleted text, a comment or a footnote")
 
 
 @dataclass(frozen=True)
@@ -43,6 +48,8 @@ class Utterance:
     time: float | None = None
     label: str | None = None
     end_time: float | None = None
+    # Where it starts: a line, a row, or a record's number.
+    line: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,6 +78,10 @@ class Draft:
     folders: tuple[str, ...] = ()
     # What its bytes were read as, if it is a text file.
     encoding: str | None = None
+    # Taken down from speech, so that names and stamps among the words are the transcriber's.
+    is_typed: bool = False
+    # What was mended on the way. Unlike a warning, it needs nothing of the user.
+    notes: list[str] = field(default_factory=list)
 
     @property
     def speakers(self) -> list[str]:
@@ -102,3 +113,16 @@ class UnknownColumns(InputError):
     """`Options.columns` would settle it."""
 
     headings: tuple[str, ...] = ()
+
+
+def check_turn_count(count: int) -> None:
+    if count > MAX_TURNS:
+        raise InputError("It has over {limit:,} turns. Split it into sessions.", limit=MAX_TURNS)
+
+
+def check_length(characters: int) -> None:
+    if characters > MAX_SESSION_CHARACTERS:
+        raise InputError(
+            "A session has over {limit:,} characters. Split it into sessions.",
+            limit=MAX_SESSION_CHARACTERS,
+        )

@@ -21,6 +21,7 @@ from data.readers.draft import (
 from data.readers.kinds import Unpacking
 from data.released import forward_moved_names
 
+_UTF8_FLAG = 0x800
 _BESIDE_THE_DATA = ("license", "licence", "readme", "thumbs", "desktop")
 
 
@@ -118,7 +119,7 @@ class _Reading:
 
 def _name_of(member: zipfile.ZipInfo) -> str:
     """Windows and macOS write names in their own encoding, and do not say so."""
-    for encoding in ("utf-8", "gb18030"):
+    for encoding in () if member.flag_bits & _UTF8_FLAG else ("utf-8", "gb18030"):
         try:
             return member.filename.encode("cp437").decode(encoding)
         except UnicodeError:

@@ -12,7 +12,7 @@ from data.i18n import translatable
 from data.readers.documents import refusing_damage
 from data.readers.draft import MAX_FILE_BYTES, MAX_UNPACKED_BYTES, MAX_ZIP_FILES
 
-Kind = Literal["text", "pdf", "word", "excel", "zip"]
+Kind = Literal["text", "pdf", "word", "odt", "rtf", "excel", "zip"]
 
 # Matched against the media type and the suffix that puremagic names.
 _NOT_TRANSCRIPTS = {
@@ -27,10 +27,7 @@ _NOT_TRANSCRIPTS = {
         "This is an old or password-protected Word or Excel file. "
         "Save it as .docx or .xlsx with no password."
     ),
-    r"\.rtf$": translatable("This is a rich-text (RTF) file. Save it as .docx or as plain text."),
-    r"\.(html?|xml)$": translatable(
-        "This is a web page or XML. Copy the conversation from it and paste that."
-    ),
+    r"\.xml$": translatable("This is XML. Export the transcript as text, Word, CSV or captions."),
     r"\.(rar|7z|gz)$": translatable(
         "Only zip archives can be opened. Unpack this one and open the files inside."
     ),
@@ -55,16 +52,20 @@ class Unpacking:
             return "pdf"
         if data.startswith((b"PK\3\4", b"PK\5\6")):
             return self._kind_of_zip(data)
-        _refuse_other_kinds(data)
+        if data.startswith(b"{\\rtf"):
+            return "rtf"
+        if b"<html" not in data[:1000].lower():
+            _refuse_other_kinds(data)
         return "text"
 
     def _kind_of_zip(self, data: bytes) -> Kind:
         with refusing_damage("zip"), zipfile.ZipFile(io.BytesIO(data)) as archive:
             members = archive.infolist()
-        names = {member.filename for member in members}
-        if "mimetype" in names:
-            raise InputError("This is an OpenDocument file. Save it as .docx or .xlsx.")
-        kind: Kind = "zip"
+            names = {member.filename for member in members}
+            media_type = archive.open("mimetype").read(100) if "mimetype" in names else None
+        if media_type and not media_type.endswith(b"opendocument.text"):
+            raise InputError("This is an OpenDocument file, but no text. Save it as .xlsx or .odt.")
+        kind: Kind = "odt" if media_type else "zip"
         if "[Content_Types].xml" in names or "xl/workbook.xml" in names:
             kind = "excel" if "xl/workbook.xml" in names else "word"
         size = sum(member.file_size for member in members)

@@ -1,15 +1,38 @@
 """Read a sheet of ratings and other session details, one session a row."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from typing import Any
 
 from data.errors import InputError
-from data.readers.columns import Table, find_table, session_details
+from data.readers import times
+from data.readers.columns import Rows, Table, find_table, session_details
 from data.readers.contents import read_sheets
 from data.readers.draft import AmbiguousDate, Options
 
 _DETAILS = ("score", "counselor", "client", "date", "tags")
 _ALSO_READ = ("id", "title", "score_min", "score_max", "lower_is_better")
+_KEYS = ({"id"}, {"row_id"}, {"client", "date"})
+_SEARCHED_ROWS = 30
+# When a form was opened or sent is not when the session was.
+_OF_THE_RESPONSE = re.compile(
+    r"submi|stamp|complet|record|respon|creat|modif|finish|progress|duration|\b(?:start|end)|collector"
+    r"|提交|答卷|用时|所用时间|时间戳|开始|结束|填写",
+    re.I,
+)
+_QUESTIONS = {
+    name: re.compile(words, re.I)
+    for name, words in {
+        "date": r"date|when was|which day|日期|哪一?天|[咨諮会會][询詢商谈談]时间",
+        "id": r"session\W?(?:id|code|ref|no\b|number)|which session|[咨諮会會][询詢商谈談话話](?:编号|編號|id)",
+        "client": r"(?:client|patient|participant|your)\W?(?:id|code|name)|[来來][访訪]者?(?:编号|編號|代[码号碼]|姓名)|您的(?:编号|代码)",
+        "score": r"score|\brat(?:e|ing)|total|helpful|satisf|(?<![a-z])(?:srs|wai)|[评評打得总總]分|分数|满意",
+    }.items()
+}
+_TOTAL = re.compile(r"total|overall score|\bsum\b|[总總]分", re.I)
+_NO_RATING = re.compile(r"\bid\b|^#|\bno\b|number|\bage\b|year|minutes|phone|序号|编号|年龄", re.I)
+# Qualtrics' and SurveyMonkey's.
+_FURTHER_HEADINGS = ('{"ImportId"', "Response", "Open-Ended Response", "Date / Time")
 
 
 @dataclass(frozen=True)
@@ -33,26 +56,20 @@ def read_rating_sheet(data: bytes, options: Options) -> list[SheetRow]:
 
 
 def read_sheet(data: bytes, options: Options) -> Sheet:
-    keys = ({"id"}, {"row_id"}, {"client", "date"})
-    tables = filter(
-        None,
-        (
-            find_table(
-                rows,
-                options,
-                *({*key, other} for key in keys for other in _DETAILS if other not in key),
-            )
-            for rows in read_sheets(data, options.encoding)
-        ),
-    )
+    tables = filter(None, (_table_in(rows, options) for rows in read_sheets(data, options.encoding)))
     table = max(tables, key=lambda table: len(table.columns), default=None)
     if table is None:
         raise InputError(
             "A sheet of ratings needs a Score column, and either a Session ID column or both Client and Date."
         )
+    if "score" not in table.columns and (numbers := _unread_numbers(table)):
+        raise InputError(
+            'No column is headed Score, and "{heading}" holds numbers. If that is the rating, head it Score. If not, take it out.',
+            heading=numbers[0][:80],
+        )
     order, found = table.date_order(options), []
     for index, row in enumerate(table.rows):
-        if not "".join(row).strip():
+        if not "".join(row).strip() or (index < 2 and _is_further_heading(table, row)):
             continue
         number, session_id = (
             table.line_of(index),
@@ -67,14 +84,65 @@ def read_sheet(data: bytes, options: Options) -> Sheet:
     return Sheet(found, _unused(table))
 
 
+def _table_in(rows: Rows, options: Options) -> Table | None:
+    """Forms write up to three rows of headings. The one that names most is taken."""
+    tables = []
+    for index, row in enumerate(rows[:_SEARCHED_ROWS]):
+        if headed := find_table([row, *rows[index + 1 : index + 200]], options, set()):
+            table = _as_a_form(replace(headed, rows=rows[index + 1 :], above=rows[:index]))
+            named = table.columns.keys()
+            if any(key <= named and named & ({*_DETAILS} - key) for key in _KEYS):
+                tables.append(table)
+    return max(tables, key=lambda x: len(x.columns.keys() & {"id", *_DETAILS}), default=None)
+
+
+def _as_a_form(table: Table) -> Table:
+    """A form's columns are headed by its questions, and its own are about the response."""
+    columns = {name: place for name, place in table.columns.items() if name in (*_DETAILS, *_ALSO_READ, "row_id")}
+    free = {
+        place: heading[:200]
+        for place, heading in enumerate(table.headings)
+        if place not in columns.values() and not _OF_THE_RESPONSE.search(heading[:200])
+    }
+    for name, question in _QUESTIONS.items():
+        asked = [place for place, heading in free.items() if question.search(heading)]
+        if name == "score":
+            asked = [x for x in asked if _holds_numbers(table, x)]
+            asked = [x for x in asked if _TOTAL.search(free[x])] or asked
+        # Of several items, none is the score.
+        if name not in columns and len(asked) == 1:
+            columns[name] = asked[0]
+            del free[asked[0]]
+    counted = [table.cell(row, "row_id") for row in table.rows if "".join(row).strip()]
+    is_form = any(_OF_THE_RESPONSE.search(heading[:200]) for heading in table.headings)
+    if is_form and all(x.isdecimal() for x in counted) and {"client", "date"} <= columns.keys():
+        columns.pop("row_id", None)
+    return replace(table, columns=columns)
+
+
+def _is_further_heading(table: Table, row: list[str]) -> bool:
+    return any(cell.strip().startswith(_FURTHER_HEADINGS) for cell in row)
+
+
+def _holds_numbers(table: Table, place: int) -> bool:
+    cells = [x for row in table.rows[:200] if (x := "".join(row[place : place + 1]).strip())]
+    return sum(times.parse_number(x.partition("/")[0]) is not None for x in cells) > 0.4 * len(cells)
+
+
+def _unread_numbers(table: Table) -> list[str]:
+    return [
+        heading
+        for place, heading in enumerate(table.headings)
+        if heading in _unused(table)
+        and _holds_numbers(table, place)
+        and not (_OF_THE_RESPONSE.search(heading[:200]) or _NO_RATING.search(heading[:200]))
+    ]
+
+
 def _unused(table: Table) -> list[str]:
     read = {table.columns.get(column) for column in (*_DETAILS, *_ALSO_READ)}
-    # These two only stand in for another column.
-    read |= {
-        table.columns.get(x)
-        for x, first in (("row_id", "id"), ("time", "date"))
-        if first not in table.columns
-    }
+    if "id" not in table.columns:
+        read.add(table.columns.get("row_id"))
     return [
         heading
         for place, heading in enumerate(table.headings)

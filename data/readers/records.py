@@ -1,4 +1,4 @@
-"""Read JSON: the native format, speech recognisers, chat-model messages and research sets."""
+"""Read JSON: find the conversations in a file, and the `Export` that describes each."""
 
 import json
 import re
@@ -7,19 +7,15 @@ from typing import Any
 
 from data import native
 from data.errors import InputError
-from data.readers import times
 from data.readers.decoding import split_lines
-from data.readers.draft import NO_WORDS, NOT_SPEECH, Draft, Found, Options, SetAside, Utterance
-from data.readers.lines import check_turn_count, join_pieces, read_lines
-from data.readers.speakers import role_named
+from data.readers.draft import NOT_SPEECH, Draft, Found, Options, SetAside, Utterance, check_turn_count
+from data.readers.exports import COLLECTIONS, Export
+from data.readers.lines import read_lines
+from data.readers.messages import export_of, read_messages
 from data.taxonomy import ROLES
 
-_LISTS = ("messages", "dialog", "dialogue", "conversation", "conversations", "contents", "utterances", "segments", "turns", "transcript")  # fmt: skip
-_SPEAKER = ("role", "speaker", "speaker_label", "from", "author", "sender", "speaker_name", "name")
-_TEXT = ("content", "text", "utterance", "transcript", "value", "message", "parts")
-_TIME = ("start", "start_time", "time", "timestamp")
-_END = ("end", "end_time")
-_MACHINERY = ("system", "developer", "tool", "function")
+_SESSION_KEY = re.compile(r"(?:session|conversation|conv|dialog(?:ue)?|transcript)_?(?:id|no|number)?|chat_?id", re.I)
+_TEXT_KEYS = Export("", "").text.split()
 _MAX_VALUES = 6_000_000
 
 
@@ -33,15 +29,16 @@ def read_json(text: str) -> Iterator[Found]:
             "It holds over {limit:,} values. Split it into smaller files.", limit=_MAX_VALUES
         )
     values = list(_values(text))
-    if len(values) == 1 and isinstance(values[0][1], list):
-        values = list(enumerate(values[0][1], 1))
+    if len(values) == 1:
+        values = list(enumerate(_members(values[0][1]), 1))
     if values and all(isinstance(value, str) for _, value in values):
         # CPsyCoun's test set: a list of "Speaker: text".
         yield read_lines([native.clean_text(value) for _, value in values], Options())
         return
     if any(_is_message(value) for _, value in values[:5]):
         yield from (value for _, value in values if isinstance(value, InputError))
-        values = [(1, [value for _, value in values if not isinstance(value, InputError)])]
+        messages = [value for _, value in values if not isinstance(value, InputError)]
+        values = list(enumerate(_by_session(messages), 1))
     for number, value in values:
         try:
             yield value if isinstance(value, InputError) else _conversation(value)
@@ -78,29 +75,60 @@ def _values(text: str) -> Iterator[tuple[int, Any]]:
             yield number, InputError("Line {line} is not valid JSON. Export it again.", line=number)
 
 
+def _members(value: Any) -> list[Any]:
+    """A file's conversations, or its messages if it is only a list of them."""
+    for path in COLLECTIONS if isinstance(value, dict) else ():
+        inner = value
+        for key in path.split("."):
+            inner = inner.get(key) if isinstance(inner, dict) else None
+        if isinstance(inner, list) and inner and not _is_message(inner[0]):
+            return inner
+    if isinstance(value, dict) and isinstance(messages := value.get("messages"), list):
+        several = _by_session(messages)
+        return several if len(several) > 1 else [value]
+    return value if isinstance(value, list) else [value]
+
+
+def _by_session(messages: list[Any]) -> list[dict[str, Any]]:
+    first = next((x for x in messages if isinstance(x, dict)), {})
+    key = next((x for x in first if _SESSION_KEY.fullmatch(x)), None)
+    groups: dict[str | None, list[Any]] = {}
+    name = None
+    for message in messages:
+        if key and isinstance(message, dict) and message.get(key) is not None:
+            name = str(message[key])
+        groups.setdefault(name, []).append(message)
+    return [{"id": name, "messages": group} for name, group in groups.items()]
+
+
 def _conversation(value: Any) -> Draft:
-    if isinstance(value, list):
-        return _messages(value)
     if not isinstance(value, dict):
-        value = {}
+        value = {"messages": value}
     if "format_version" in value or _has_native_turns(value):
         check_turn_count(len(turns) if isinstance(turns := value.get("turns"), list) else 0)
         session = native.from_record(value)
         said = [Utterance(turn.role, turn.text, turn.time) for turn in session.turns]
         return Draft("CounselScope", said, session=session)
-    if isinstance(value.get("results"), dict):
-        return _aws(value["results"])
-    if isinstance(value.get("history"), list) and "instruction" in value:
-        return _instruction_pairs(value)
-    key = next((key for key in _LISTS if isinstance(value.get(key), list)), None)
-    if key is None:
+    unused: list[str] = []
+    try:
+        if isinstance(value.get("mapping"), dict):
+            value, unused = _chosen_branch(value)
+        elif isinstance(value.get("history"), list) and "instruction" in value:
+            value = _instruction_pairs(value)
+        elif isinstance(results := value.get("results"), dict) and not results.get("audio_segments") and ("items" in results or "channel_labels" in results):
+            value = _aws_words(results)
+    except (LookupError, TypeError, AttributeError, ValueError) as error:
+        raise InputError("Parts of this export are missing. Export it again.") from error
+    if (export := export_of(value)) is None:
         raise InputError(
             'This JSON holds no conversation. It needs a list of "turns", "messages" or "segments".'
         )
-    draft = _messages(value[key])
-    draft.is_captions = key == "segments"
-    if isinstance(value.get("id"), str | int):
+    draft = read_messages(value, export)
+    draft.set_aside += [SetAside(None, native.clean_text(text), NOT_SPEECH) for text in unused]
+    if isinstance(value.get("id"), str | int) and export.name == "JSON messages":
         draft.details["id"] = native.clean_text(str(value["id"]))
+    if isinstance(title := value.get("title") or value.get("name"), str):
+        draft.details["title"] = native.clean_text((export.clean or str)(title))[:200]
     # KokoroChat's clients rate each session from 0 to 100.
     for name in ("review_by_client_en", "review_by_client_jp", "review_by_client"):
         review = value.get(name)
@@ -118,115 +146,51 @@ def _has_native_turns(value: dict[str, Any]) -> bool:
 
 
 def _is_message(value: Any) -> bool:
-    if not isinstance(value, dict) or any(isinstance(value.get(key), list) for key in _LISTS):
+    if not isinstance(value, dict) or not any(key in value for key in _TEXT_KEYS):
         return False
-    return any(key in value for key in _TEXT)
+    # A segment lists its words, too.
+    return export_of({k: x for k, x in value.items() if k != "words" or "start" not in value}) is None
 
 
-def _field(record: dict[str, Any], keys: tuple[str, ...]) -> Any:
-    return next((record[key] for key in keys if record.get(key) is not None), None)
+def _chosen_branch(tree: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
+    """ChatGPT keeps every answer that was asked for again. The others are given as text."""
+    nodes, path = dict(tree["mapping"]), []
+    name = tree.get("current_node") or next(reversed(nodes))
+    while name in nodes:
+        path.append(node := nodes.pop(name))
+        name = node.get("parent")
+    others = (x["message"]["content"].get("parts", ()) for x in nodes.values() if x.get("message"))
+    messages = [node["message"] for node in reversed(path) if node.get("message")]
+    return tree | {"messages": messages}, [x for parts in others for x in parts if isinstance(x, str)]
 
 
-def _text_of(content: Any) -> str:
-    """A string, or the text parts of a chat model's message. Thinking and pictures are not said."""
-    parts = content if isinstance(content, list) else [content]
-    texts = (part.get("text") if isinstance(part, dict) else part for part in parts)
-    return native.clean_text("\n".join(text for text in texts if isinstance(text, str)).strip())
-
-
-def _messages(records: list[Any]) -> Draft:
-    check_turn_count(len(records) // 5)
-    draft, speaker, is_dated = Draft("JSON messages"), None, False
-    for number, record in enumerate(records, 1):
-        if not isinstance(record, dict):
-            raise InputError("Message {number} has no speaker and text.", number=number)
-        text, who = _text_of(_field(record, _TEXT)), _field(record, _SPEAKER)
-        who = _field(who, _SPEAKER) if isinstance(who, dict) else who
-        who = None if who is None else native.clean_text(str(who).strip())
-        if not text or (who or "").lower() in _MACHINERY:
-            draft.set_aside.append(SetAside(number, text, NOT_SPEECH if text else NO_WORDS))
-            continue
-        speaker = (who.lower() if role_named(who) else who) if who else speaker
-        stamp = str(_field(record, _TIME))[:60]
-        time = times.parse_number(stamp)
-        if re.match(times.DATE, stamp) or (time or 0) > 1e9:
-            is_dated = True
-            if len(days := set(times.readings_of(stamp).values())) == 1:
-                draft.details.setdefault("date", days.pop())
-        time = times.seconds_in(stamp) if time is None else time / (1000 if time > 1e12 else 1)
-        label = record.get("label")
-        end = None if is_dated else times.parse_number(str(_field(record, _END)))
-        draft.utterances.append(
-            Utterance(speaker, text, time, label if isinstance(label, str) else None, end)
-        )
-    if is_dated:
-        for utterance, time in zip(
-            draft.utterances, times.since_first([u.time for u in draft.utterances]), strict=True
-        ):
-            utterance.time = time
-    return draft
-
-
-def _instruction_pairs(value: dict[str, Any]) -> Draft:
+def _instruction_pairs(value: dict[str, Any]) -> dict[str, Any]:
     """CPsyCoun as a tuning set: earlier exchanges in `history`, the last beside it."""
     pairs = [*value["history"], [value["instruction"], value.get("output")]]
-    return _messages(
-        [
+    return {
+        "messages": [
             {"role": role, "text": text}
             for pair in pairs
             if isinstance(pair, list)
             for role, text in zip(("client", "counselor"), pair, strict=False)
         ]
-    )
+    }
 
 
-def _aws(results: dict[str, Any]) -> Draft:
-    try:
-        segments = results.get("audio_segments") or _aws_words(results)
-        draft = _messages(
-            [s | {"speaker": s.get("speaker_label") or s.get("channel_label")} for s in segments]
-        )
-    except (KeyError, TypeError, AttributeError, IndexError, ValueError) as error:
-        raise InputError(
-            "This looks like AWS Transcribe's output, but parts are missing. Export it again."
-        ) from error
-    draft.layout, draft.is_captions = "AWS Transcribe", True
-    return draft
-
-
-def _aws_words(results: dict[str, Any]) -> list[dict[str, Any]]:
+def _aws_words(results: dict[str, Any]) -> dict[str, Any]:
     """Older output lists words and speakers apart. Punctuation has no time and no speaker."""
     speaker_at = {
         item["start_time"]: segment["speaker_label"]
         for segment in (results.get("speaker_labels") or {}).get("segments", [])
         for item in segment["items"]
     }
-    channels = (results.get("channel_labels") or {}).get("channels", [])
-    words: list[tuple[float, str | None, str]] = []
-    end_at = {}
-    for channel in channels or [results]:
-        for item in channel["items"]:
-            content = item["alternatives"][0]["content"]
-            if "start_time" in item:
-                speaker = channel.get("channel_label") or item.get("speaker_label")
-                end_at[float(item["start_time"])] = item.get("end_time")
-                words.append(
-                    (
-                        float(item["start_time"]),
-                        speaker or speaker_at.get(item["start_time"]),
-                        content,
-                    )
-                )
-            elif words:
-                words[-1] = (*words[-1][:2], words[-1][2] + content)
-    runs: list[dict[str, Any]] = []
-    for start, speaker, word in sorted(words, key=lambda entry: entry[0]):
-        if (
-            not runs
-            or speaker != runs[-1]["speaker_label"]
-            or runs[-1]["words"][-1][-1:] in ".?!。？！"
-        ):
-            runs.append({"start": start, "speaker_label": speaker, "words": []})
-        runs[-1]["words"].append(word)
-        runs[-1]["end"] = end_at[start]
-    return [run | {"text": join_pieces(run["words"])} for run in runs]
+    words = [
+        {
+            "speaker_label": channel.get("channel_label") or speaker_at.get(item.get("start_time")),
+            "text": item["alternatives"][0]["content"],
+        }
+        | item
+        for channel in (results.get("channel_labels") or {}).get("channels") or [results]
+        for item in channel["items"]
+    ]
+    return {"results": {"audio_segments": words}}

@@ -1,8 +1,11 @@
 """Who is who: role words, which prefixes are speakers, and a guess from what each one says."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
+
+from rapidfuzz.distance import OSA
 
 from data.language import count_han
 from data.readers.draft import Utterance
@@ -13,13 +16,13 @@ _ROLE_WORDS: dict[Role, str] = {
     COUNSELOR: (
         r"(?:ai |student |peer |trainee )?(?:counsell?or|(?:psycho)?therapist)|psychologist"
         r"|psychiatrist|clinician|doctor|coach|helper|supporter|listener|interviewer|practitioner"
-        r"|social worker|worker|trainee|provider|assistant|sys|bot|chatbot|ai|gpt|model|t|th|co|dr"
+        r"|social worker|worker|trainee|provider|assistant|sys|bot|chatbot|ai|(?:chat)?gpt(?: said)?|claude|model|t|th|co|dr"
         r"|(?:心理)?(?:咨询|諮詢|咨商|諮商|治疗|治療|辅导|輔導)[师師员員]|心理[师師]|(?:心理)?[医醫][生师師]"
         r"|社工|支持者|倾听者|助手|[咨諮师師医醫]|カウンセラー"
     ),
     CLIENT: (
         r"client|patient|counsell?ee|coachee|(?:help[ -]?)?seeker|caller|interviewee|service user"
-        r"|user|usr|human|c|cl|p|pt"
+        r"|user|usr|human|you said|c|cl|p|pt"
         r"|[来來][访訪]者?|求助者|求询者|[个個]案|案主|[当當]事人|患者|病人|[用客][户戶]|[访訪来來患]|相談者"
     ),
 }
@@ -28,7 +31,7 @@ _NUMBERED = re.compile(r"(.*?)[ ._-]?[(（\[]?\d{1,4}[a-z]?[)）\]]?")
 _BRACKETED = re.compile(r"(.*?) ?[(（]([^()（）]*)[)）]")
 _OTHER_SPEAKER = re.compile(
     r"(?:unknown(?: speaker)?|speaker|spk|participant|[说說][话話]人|[发發]言[人者]|[讲講][话話]人)[ _]?\w{0,3}"
-    r"|mother|father|mum|mom|dad|wife|husband|partner|son|daughter|parent|supervisor|interpreter"
+    r"|s\d\d?|mother|father|mum|mom|dad|wife|husband|partner|son|daughter|parent|supervisor|interpreter"
     r"|observer|nurse|母[亲親]|父[亲親]|[妈媽爸]{2}|妻子|丈夫|督[导導][师師]?|家[长長属屬]",
     re.I,
 )
@@ -36,6 +39,8 @@ _OTHER_SPEAKER = re.compile(
 _NEVER_A_SPEAKER = re.compile(
     r"date|time|day|session(?: \w+)?|title|subject|topic|duration|location|place|setting|name|age"
     r"|notes?|summary|keywords?|speakers|participants|attendees|transcript|source|language|format"
+    r"|(?:\w+ )?file(?: ?name)?|(?:transcribed|recorded|saved|exported|typed) (?:by|on|with|at).*|\(.*"
+    r"|(?:\w+(?:['’]s)? )?(?:notes?|comments?|reflections?)|(?:part|section) \w+|引用|回[复覆]|[注註]"
     r"|rating|score|(?:client|patient|counsell?or|therapist) (?:name|id)|page \d+|https?|p\.?s"
     r"|honestly|actually|basically|seriously|well|so|okay|ok|look|listen|first|second|third|also"
     r"|finally|again|example|question|homework|goal|plan|(?:step|option|tip) \w+"
@@ -67,7 +72,7 @@ def role_named(speaker: str) -> Role | None:
 def tidy_names(names: Sequence[str]) -> dict[str, str]:
     """One spelling for each speaker: case, markup, a turn number and a stage direction go."""
     counts = Counter(names)
-    bare = {name: " ".join(name.strip("*_[]【】 \t").split()) for name in counts}
+    bare = {name: " ".join(_one_form(name).strip("*_[]【】 \t").split()) for name in counts}
     for name, spelling in bare.items():
         bracketed = _BRACKETED.fullmatch(spelling)
         if bracketed and (role_named(bracketed[1]) or bracketed[1] in counts):
@@ -75,10 +80,72 @@ def tidy_names(names: Sequence[str]) -> dict[str, str]:
     for name, spelling in bare.items():
         # "Client 2" who speaks again and again is a second person. A turn's number comes once.
         numbered = _NUMBERED.fullmatch(spelling)
-        if numbered and role_named(numbered[1]) and (counts[name] == 1 or len(counts) > 8):
+        is_label = numbered and (role_named(numbered[1]) or numbered[1] in ("Q", "A", "问", "答"))
+        if numbered and is_label and (counts[name] == 1 or len(counts) > 8):
             bare[name] = numbered[1]
     first_spelling: dict[str, str] = {}
     return {name: first_spelling.setdefault(s.casefold(), s) for name, s in bare.items()}
+
+
+def _one_form(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).replace("’", "'")
+
+
+def is_close(name: str, other: str) -> bool:
+    """As a slip of the hand would be. "Speaker 1" and "Speaker 3" are not."""
+    if re.findall(r"\d+", name) != re.findall(r"\d+", other) or min(len(name), len(other)) < 3:
+        return False
+    most = 2 if len(other) >= 8 else 1
+    return OSA.distance(name.casefold(), other.casefold(), score_cutoff=most) <= most
+
+
+def slips_among(names: Sequence[str]) -> dict[str, str]:
+    """From a mistyped name to the right one. Short names that are alike may be two people."""
+    counts = Counter(names)
+    usual = [x for x, n in counts.most_common(6) if n > 1 and (role_named(x) or len(x) >= 8)]
+    return {
+        name: other
+        for name, count in counts.items()
+        for other in usual
+        if count <= max(1, counts[other] / 3)
+        and name != other
+        and is_close(name, other)
+        and not is_surely_speaker(name)
+        # "Mira Vantol" and "Mara Vantol" can be sisters.
+        and (role_named(other) or count == 1)
+    }
+
+
+class Cast:
+    """A draft's speakers, and the ways in which a typist refers to them inside a turn."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self._spelling = tidy_names([*names])
+        self._names = list(dict.fromkeys(self._spelling.values()))
+        forms = {form for x in self._names for form in (x, unicodedata.normalize("NFD", x))}
+        ways = [re.escape(x) + r"\d{0,3}" * (not x[-1].isdigit()) for x in forms if x and not x.isdigit()]
+        self.pattern = "|".join(sorted(ways, key=len, reverse=True)) or "(?!)"
+
+    def named(self, label: str) -> str | None:
+        """By name, by a role word or by an initial."""
+        label = _one_form(label).strip().casefold()
+        bare = label.rstrip("0123456789 ")
+        tests = (
+            lambda x: x.casefold() == label,
+            lambda x: x.casefold() == bare,
+            lambda x: bare in (x.casefold()[0], x.casefold().split()[0], _initials(x)),
+            lambda x: role_named(x) is not None and role_named(x) == role_named(bare),
+        )
+        found = ([x for x in self._names if x and test(x)] for test in tests)
+        return next((names[0] for names in found if len(names) == 1), None)
+
+    def other_than(self, speaker: str | None) -> str | None:
+        others = [name for name in self._names if name != speaker]
+        return others[0] if len(others) == 1 else None
+
+
+def _initials(name: str) -> str:
+    return "".join(word[0] for word in name.casefold().split())
 
 
 def could_be_name(prefix: str) -> bool:

@@ -22,8 +22,9 @@ from data.readers.draft import (
     UnknownColumns,
     Utterance,
 )
-from data.readers.layouts import STAGE_DIRECTION
-from data.readers.speakers import role_named, tidy_names
+from data.readers.asides import STAGE_DIRECTION, TYPISTS_NOTE
+from data.readers.speakers import role_named, slips_among, tidy_names
+from data.readers.timing import add_column_times
 
 Numbered = list[tuple[int, list[str]]]
 
@@ -63,7 +64,7 @@ def read_table(table: Table, options: Options) -> Iterator[Found]:
             aside += [SetAside(n, " ".join(row).strip(), NO_WORDS) for n, row in sessions.pop(key)]
     for key, rows in sessions.items():
         try:
-            draft = _draft(table, rows, order)
+            draft = _draft(table, _in_turn_order(table, rows), order)
         except AmbiguousDate:
             raise
         except InputError as error:
@@ -108,8 +109,13 @@ def _by_session(table: Table) -> dict[tuple[str, ...], Numbered]:
 
 
 def _draft(table: Table, rows: Numbered, order: DateOrder | None) -> Draft:
-    draft = Draft("Table", details=session_details(table, [row for _, row in rows], order))
-    spelling = tidy_names([table.cell(row, "speaker").rstrip(":：") for _, row in rows])
+    details = session_details(table, [row for _, row in rows], order)
+    # Only a chat's rows each have a day and a time.
+    draft = Draft("Table", details=details, is_typed=not re.match(times.DATE, _stamp(table, rows[0][1])))
+    names = [table.cell(row, "speaker").rstrip(":：") for _, row in rows]
+    spelling = tidy_names(names)
+    slips = slips_among([spelling[name] for name in names])
+    spelling = {typed: slips.get(name, name) for typed, name in spelling.items()}
     seen: set[tuple[str, str]] = set()
     stamps, ends, speaker = [], [], None
     for number, row in rows:
@@ -120,25 +126,34 @@ def _draft(table: Table, rows: Numbered, order: DateOrder | None) -> Draft:
         seen.add(identity)
         text = _words(table, row, number, draft)
         named = spelling[table.cell(row, "speaker").rstrip(":：")]
-        speaker = named or speaker
+        speaker = named if named and text else speaker
         # In WeChat's export, 1 is a text message.
         is_media = "is_sender" in table.columns and table.cell(row, "kind") not in ("", "1")
-        if not text or is_media or (not named and STAGE_DIRECTION.fullmatch(text)):
+        is_note = not named and len(text) < 500 and (STAGE_DIRECTION.fullmatch(text) or TYPISTS_NOTE.fullmatch(text))
+        if not text or is_media or is_note:
             reason = NOT_SPEECH if text else NO_WORDS
             draft.set_aside.append(SetAside(number, text or " ".join(row).strip(), reason))
             continue
         labels = (table.cell(row, column) for column in ("label", "strategy", "behavior"))
-        draft.utterances.append(Utterance(speaker, text, label=next(filter(None, labels), None)))
-        stamps.append(table.cell(row, "time"))
+        label = next(filter(None, labels), None)
+        draft.utterances.append(Utterance(speaker, text, label=label, line=number))
+        stamps.append(_stamp(table, row))
         ends.append(table.cell(row, "end_time"))
-    for utterance, time in zip(draft.utterances, _seconds(stamps, table, order), strict=True):
-        utterance.time = time
-    if any(ends):
-        # Read in turn with the starts, so that both are on one clock and in one unit.
-        both = _seconds([x for pair in zip(stamps, ends, strict=True) for x in pair], table, order)
-        for utterance, start, end in zip(draft.utterances, both[::2], both[1::2], strict=True):
-            utterance.end_time = end if start == utterance.time else None
+    add_column_times(draft, stamps, ends, unit=table.cell(table.headings, "time"), order=order)
     return draft
+
+
+def _stamp(table: Table, row: list[str]) -> str:
+    day = table.cell(row, "date")
+    return table.cell(row, "time") or (day if ":" in day else "")
+
+
+def _in_turn_order(table: Table, rows: Numbered) -> Numbered:
+    """A sheet that was sorted by another column still has its turns' numbers."""
+    numbers = [table.cell(row, "turn") for _, row in rows]
+    if all(x.isdecimal() and len(x) < 9 for x in numbers) and len(set(map(int, numbers))) == len(rows):
+        return [row for _, row in sorted(zip(map(int, numbers), rows, strict=True))]
+    return rows
 
 
 def _words(table: Table, row: list[str], number: int, draft: Draft) -> str:
@@ -153,30 +168,6 @@ def _words(table: Table, row: list[str], number: int, draft: Draft) -> str:
         )
     # Our own CSV guards a cell that a spreadsheet would run.
     return text[1:] if re.match("'[=+@-]", text) else text
-
-
-def _seconds(stamps: list[str], table: Table, order: DateOrder | None) -> list[float | None]:
-    numbers = [times.parse_number(stamp) for stamp in stamps]
-    known = [number for number in numbers if number is not None]
-    if known:
-        if min(known) > 1e9:
-            return times.since_first(n and n / (1000 if n > 1e12 else 1) for n in numbers)
-        # Whisper counts milliseconds. Nobody takes five minutes over each row.
-        in_ms = max(known) - min(known) > 300 * len(known)
-        return [n and n / 1000 for n in numbers] if in_ms else numbers
-    if not any(re.match(times.DATE, stamp) for stamp in stamps):
-        clock = [times.seconds_in(stamp) for stamp in stamps]
-        first = next((time for time in clock if time is not None), 0)
-        return times.since_first(clock) if first > 4 * 3600 else clock
-    moments = []
-    for stamp in stamps:
-        day, time = (
-            times.readings_of(stamp),
-            times.seconds_in(re.sub(times.DATE, "", stamp), wall_clock=True),
-        )
-        date = day.get(order or "dmy") or next(iter(day.values()), None)
-        moments.append(date.toordinal() * 86_400 + time if date and time is not None else None)
-    return times.since_first(moments)
 
 
 def _is_side_by_side(table: Table) -> bool:

@@ -5,6 +5,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 
 from dateutil import parser
 
@@ -18,12 +19,13 @@ _EVENING = (
 _HALF_DAY = f"(?:{_MORNING}|{_EVENING})"
 _MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[A-Za-z]{0,6}\.?"
 
-CLOCK = r"\d{1,3}[:：]\d{1,2}(?:[:：]\d{1,2})?(?:[.,]\d{1,3})?"
+# After the seconds, video counts frames and f4transkript tenths.
+CLOCK = r"\d{1,3}[:：]\d{1,2}(?:[:：]\d{1,2}(?:[:;]\d\d(?!\d)|-\d(?![\d:]))?)?(?:[.,]\d{1,6})?"
 TIME = rf"(?:{_HALF_DAY} ?)?{CLOCK}(?: ?{_HALF_DAY})?"
 # Finland and Indonesia write 14.05. It is only a time when a date stands beside it.
 DOTTED_TIME = rf"(?:klo |kl\. )?\d{{1,2}}(?:\.| ?h ?)\d\d(?:\.\d\d)?(?: ?{_HALF_DAY})?"
 DATE = (
-    r"(?:\d{1,4}(?:[-/.] ?)\d{1,2}(?:[-/.] ?)\d{1,4}\.?|\d{4} ?年 ?\d{1,2} ?月 ?\d{1,2} ?[日号]?"
+    r"(?:\d{1,4}(?:[-/.] ?)\d{1,2}(?:[-/.] ?)\d{1,4}\.?|\d{4} ?[年년] ?\d{1,2} ?[月월] ?\d{1,2} ?[日号일]?"
     rf"|\d{{1,2}}(?:st|nd|rd|th)?[ -]{_MONTH},?[ -]\d{{2,4}}"
     rf"|{_MONTH} \d{{1,2}}(?:st|nd|rd|th)?,? \d{{4}})"
 )
@@ -37,8 +39,9 @@ def seconds_in(stamp: str, *, wall_clock: bool = False) -> float | None:
     clock = found[0] if found else ":".join(re.findall(r"\d{1,2}", stamp)[:3]) if wall_clock else ""
     if not clock:
         return None
-    parts = [float(part) for part in re.split("[:：]", clock.replace(",", "."))]
-    evening, morning = re.search(_EVENING, stamp), re.search(_MORNING, stamp)
+    parts = [float(part) for part in re.split("[:：;]", re.sub(r"-\d", "", clock).replace(",", "."))[:3]]
+    words = stamp.replace(clock, "")
+    evening, morning = (words and re.search(x, words) for x in (_EVENING, _MORNING))
     if len(parts) == 2 and (wall_clock or evening or morning):
         parts.append(0)
     if evening or morning:
@@ -62,7 +65,11 @@ def since_first(times: Iterable[float | None]) -> list[float | None]:
 
 def readings_of(spelling: str) -> dict[DateOrder, dt.date]:
     """The date that `spelling` gives with the day first, and with the month first, if any."""
-    spelling = spelling.strip()[:80]
+    return dict(_readings(spelling.strip()[:80]))
+
+
+@lru_cache(256)
+def _readings(spelling: str) -> dict[DateOrder, dt.date]:
     try:
         if re.fullmatch(r"[2-6]\d{4}(\.\d+)?", spelling):
             day = _EXCEL_EPOCH + dt.timedelta(int(float(spelling)))
