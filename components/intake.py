@@ -30,6 +30,7 @@ from data.transcript import Session
 from workflows.correcting import with_details
 
 FOLDER_IS_CLIENT = "folder_is_client"
+_MOST_NOTES = 12
 _PREVIEW_ROWS = 2000
 
 
@@ -183,6 +184,8 @@ def show_arrival(arrival: Arrival) -> None:
     )
     for note in notes_on(draft, arrival.roles):
         st.warning(md(note))
+    for note in draft.notes[:_MOST_NOTES]:
+        st.caption(md(note))
     if len(draft.speakers) < 2:
         _assign_speakers(arrival)
     else:

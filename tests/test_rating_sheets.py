@@ -1,12 +1,14 @@
 import datetime as dt
+import json
 from dataclasses import replace
 
 import pytest
 
+from data import native
 from data.errors import EditConflict
 from data.readers.draft import Options
 from data.readers.rating_sheets import read_rating_sheet
-from tests.support.sessions import bytes_under, scripted
+from tests.support.sessions import FORMATS, bytes_under, scripted
 from workflows.deidentifying import deidentified
 from workflows.rating_sheets import apply_plan, plan_sheet
 
@@ -130,3 +132,30 @@ def test_an_absurd_score_is_refused_and_a_code_for_missing_is_remarked(ratings, 
     assert "over a million" in ratings("Session ID,Score|a,1e308")[2]
     assert workspace.session(key).score is None
     assert "999 is unusual" in ratings("Session ID,Score|a,999")[2]
+
+
+SHEETS = {
+    f"{folder}/{name}": expected
+    for folder in ("ratings", "forms")
+    for name, expected in json.loads((FORMATS / folder / "expected.json").read_bytes()).items()
+}
+
+
+@pytest.mark.parametrize("name", SHEETS)
+def test_a_forms_export_rates_the_right_sessions_and_changes_nothing_else(name, command, workspace):
+    keys = [
+        workspace.add(x)[0] for x in native.read_files([FORMATS / "ratings" / "sessions.jsonl"])
+    ]
+    before = [session for _, session in workspace.read(keys)]
+    code, _, messages = command("ratings", FORMATS / name, *SHEETS[name]["args"])
+    after = [session for _, session in workspace.read(keys)]
+    assert code == 0, messages
+    assert {x.id: x.score for x in after if x.score is not None} == SHEETS[name]["scores"]
+    assert [(x.date, x.client) for x in after] == [(x.date, x.client) for x in before]
+
+
+def test_a_sheet_whose_numbers_are_not_read_is_refused(ratings, workspace):
+    workspace.add(RATED)
+    code, _, messages = ratings("Session ID,Client,Q7|a,C1,15")
+    assert code == 2
+    assert '"Q7" holds numbers' in messages

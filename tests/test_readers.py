@@ -4,7 +4,6 @@ import datetime as dt
 import io
 import json
 import zipfile
-from itertools import groupby
 
 import pytest
 from hypothesis import given, settings
@@ -13,35 +12,13 @@ from hypothesis import strategies as st
 from data import native
 from data.errors import InputError
 from data.readers.assembly import assemble, propose_roles, roles_from_names
-from data.readers.draft import MAX_FILE_BYTES, MAX_TURNS, AmbiguousDate, Draft, Options, Problem
-from data.readers.files import read_file
+from data.readers.draft import MAX_FILE_BYTES, MAX_TURNS, AmbiguousDate, Draft, Problem
 from data.readers.times import parse_date
+from tests.support.reading import floors, read, session_in
 from tests.support.sessions import FORMATS
 
 CONVERSATIONS = json.loads((FORMATS / "conversations.json").read_bytes())
 EXPECTED = json.loads((FORMATS / "expected.json").read_bytes())
-
-
-def read(content, name="upload", **options):
-    return list(
-        read_file(
-            name, content.encode() if isinstance(content, str) else content, Options(**options)
-        )
-    )
-
-
-def session_in(content, name="upload", **options):
-    [draft] = read(content, name, **options)
-    assert isinstance(draft, Draft), str(draft)
-    return assemble(draft, propose_roles(draft).roles)
-
-
-def floors(turns):
-    pairs = [(t["role"], t["text"]) if isinstance(t, dict) else (t.role, t.text) for t in turns]
-    return [
-        (role, "".join("".join(text for _, text in run).split()))
-        for role, run in groupby(pairs, lambda pair: pair[0])
-    ]
 
 
 def zipped(files):

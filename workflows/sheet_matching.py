@@ -1,5 +1,6 @@
 """Find the stored session that a row of a sheet is about."""
 
+import re
 from collections import defaultdict
 from typing import Any
 
@@ -70,7 +71,12 @@ class SessionIndex:
 
 def is_same_person(workspace: Workspace, role: str, given: str, held: str) -> bool:
     hidden = (workspace.pseudonym(role, name) for name in (given, folded_code(given)))
-    return folded_code(given) == folded_code(held) or held in hidden
+    return _unspaced(given) == _unspaced(held) or held in hidden
+
+
+def _unspaced(code: str) -> str:
+    """People type "KP-204" for "KP 204". "1-2" and "12" stay apart."""
+    return re.sub(r"(?<=[^\W\d])[-_./](?=\d)", "", folded_code(code))
 
 
 def several_fit() -> InputError:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from data.readers.parts import ANY_WHEN, DATED, HEAD, NEAR_DAY, WEEKDAY, letters_of
+from data.readers.parts import ANY_WHEN, HEAD, NEAR_DAY, WEEKDAY, letters_of
 from data.readers.times import DATE
 
 _MEDIA = (
@@ -22,7 +22,7 @@ STAGE_DIRECTION = re.compile(
 NOTICE = re.compile(
     "|".join(
         [
-            rf"\[(?:{_MEDIA})(?:[:： ][^\]]*)?\]|\[(?:in reply to|forwarded from) [^\]]*\]",
+            rf"\[ ?(?:{_MEDIA})(?:[:： ][^\]]*)?\]|\[(?:in reply to|forwarded from) [^\]]*\]",
             r"<[^<>]{0,30}(?:omitted|omitido|omis|omessi|ausgeschlossen|weggelaten|oculta|省略|忽略"
             r"|略去)[^<>]{0,12}>|<(?:attached|附件)[:：][^<>]*>",
             r"(?:image|video|audio|sticker|gif|document|contact card) omitted",
@@ -33,6 +33,8 @@ NOTICE = re.compile(
             r".{0,30}(?:撤回了一[条則][消訊]息|已收回訊息| unsent a message\.?| sent an attachment\.)",
             r"(?:reacted to|removed a .{1,8} reaction from) [\"“].*|(?:reacted .{1,4} to your|liked a) message ?",
             r"(?:liked|loved|laughed at|emphasized|disliked|questioned) “.*”|\(edited\)|\d+ repl(?:y|ies)",
+            r"(?:like|heart|laugh) \d+|\d+ \w+ reactions?\.?|(?:tapbacks|reactions):|(?:liked|loved|laughed) by \S+",
+            r"\w+ can make mistakes\..{0,60}|\w+ ?也可能会犯错.{0,30}",
             r".{1,60}\s(?:started|stopped) transcription",
             r"transcribed by https?://\S+",
             r"(?:transcription|meeting) ended after [\d:]+.{0,4}",
@@ -47,8 +49,7 @@ NOTICE = re.compile(
 EDITED_MARK = re.compile(
     r"(?:<(?:This message was edited|此消息已编辑|这条消息已经过编辑)\.?>| \(edited\))$"
 )
-DATED_STAMP = re.compile(DATED)
-STAMP_LINE = re.compile(rf"(?:#+ )?{ANY_WHEN}")
+STAMP_LINE = re.compile(rf"(?:#+ |TC +)?{ANY_WHEN}(?: \(Read by .*\))?")
 _FRAME = r"[-—=_*#\[\]【】 ]*"
 DAY_LINE = re.compile(
     rf"{_FRAME}(?:(?:{WEEKDAY},? )?(?P<date>{DATE}),? ?(?:{WEEKDAY})?|{NEAR_DAY}){_FRAME}"
@@ -58,7 +59,7 @@ TYPISTS_NOTE = re.compile(
     "|".join(
         [
             r"[*_]{0,2}(?:\[[^\[\]]+\]|【[^【】]+】|\([^()]+\)|（[^（）]+）|\(\(.+\)\)|<[^<>]+>)[*_]{0,2}",
-            r"#{1,6} .+|[-—=*_~]{2,}.{1,80}[-—=*_~]{2,}",
+            r"(?-i:[A-Z][A-Z &/]{5,40})|#{1,6} .+|[-—=*_~]{2,}.{1,80}[-—=*_~]{2,}",
             r"(?:part|section|phase|segment|tape) (?:\d+|[ivx]+|one|two|three)(?: ?[-–—:.] ?[^.?!]{0,60})?",
             r"(?:第.{1,2}(?:部分|[阶階]段)|[一二三四五六]、)[^。？！，]{0,16}",
             r"(?:(?:\w+(?:['’]s)? )?(?:notes?|comments?)|[备備]?[注註]|[批旁][注註])[:：].+",
@@ -97,4 +98,6 @@ def quoted_lines(lines: Sequence[str]) -> set[int]:
 def _repeats(lines: Sequence[str], index: int) -> bool:
     parts = re.split("[:：] ?", lines[index][:HEAD])
     words = letters_of(max(parts, key=len))[:12]
-    return len(words) > 3 and any(words in letters_of(x[:2000]) for x in lines[max(index - 40, 0) : index])
+    return len(words) > 3 and any(
+        words in letters_of(x[:2000]) for x in lines[max(index - 40, 0) : index]
+    )

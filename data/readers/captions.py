@@ -6,10 +6,24 @@ from collections import Counter
 from dataclasses import dataclass
 
 from data.readers.asides import STAGE_DIRECTION
-from data.readers.draft import BEFORE_SPEECH, NOT_SPEECH, REPEATED, Draft, SetAside, Utterance, check_turn_count
+from data.readers.draft import (
+    BEFORE_SPEECH,
+    NOT_SPEECH,
+    REPEATED,
+    Draft,
+    SetAside,
+    Utterance,
+    check_turn_count,
+)
 from data.readers.parts import clean_line, join_pieces
 from data.readers.repeats import carried_lines
-from data.readers.speakers import could_be_name, is_surely_speaker, real_speakers, slips_among, tidy_names
+from data.readers.speakers import (
+    could_be_name,
+    is_surely_speaker,
+    real_speakers,
+    slips_among,
+    tidy_names,
+)
 from data.readers.times import CLOCK, seconds_in
 
 _TIMING = re.compile(
@@ -26,6 +40,8 @@ _PREFIX = re.compile(
     r"(?:>> ?|- ?)?(?:[\[(【（]([^\[\]()]{1,40})[\])】）][:：]?|([^:：]{1,60})[:：](?!\d\d))\s*"
 )
 _IDENTIFIER = re.compile(r"\d+|[0-9a-f-]{30,}(?:/[\d-]+)?")
+# Webex's.
+_NAMED_IDENTIFIER = re.compile(r'\d+ "([^"<>]{1,80})" \(\d+\)')
 _COMMENT = re.compile(r"(?:NOTE|STYLE|REGION)\b")
 
 
@@ -63,7 +79,9 @@ def read_captions(raw_lines: list[str]) -> Draft:
             if STAGE_DIRECTION.fullmatch(text[:200]):
                 draft.set_aside.append(SetAside(cue.line, text, NOT_SPEECH))
             elif text:
-                draft.utterances.append(Utterance(speaker, text, cue.time, None, cue.end_time, cue.line))
+                draft.utterances.append(
+                    Utterance(speaker, text, cue.time, None, cue.end_time, cue.line)
+                )
     if not draft.speakers:
         draft.utterances = [
             Utterance(None, text, cue.time, None, cue.end_time, cue.line)
@@ -82,7 +100,9 @@ def _cues(lines: list[str], draft: Draft) -> list[_Cue]:
         if timing := _TIMING.fullmatch(line):
             in_comment = False
             start, end = seconds_in(timing[1]), seconds_in(timing[2])
-            cues.append(_Cue(index + 1, start, end, [timing[3]] if timing[3] else []))
+            named = _NAMED_IDENTIFIER.fullmatch(lines[index - 1]) if index else None
+            words = [f"<v {named[1]}>"] if named else [timing[3]] if timing[3] else []
+            cues.append(_Cue(index + 1, start, end, words))
         elif event := _EVENT.fullmatch(line):
             words = re.sub(r"\\[Nnh]", " ", event[4])
             text = f"<v {event[3]}>{words}" if event[3].strip() else words

@@ -8,7 +8,9 @@ from data.readers.parts import clean_line, join_pieces
 _TIER = re.compile(r"\*(\w{1,12}):\s*(.*)", re.S)
 _BULLET = re.compile(r"[\x15•](\d{1,9})_(\d{1,9})[\x15•]")
 # Notes in brackets, pauses, events, and the marks for overlap, fillers and broken-off speech.
-_CODES = re.compile(r"\[[^\[\]]{0,200}\]|\(\.{1,3}\)|&=\S+|&[-+~]|[<>⌈⌉⌊⌋]|(?<!\S)\+[/\",^+<]*|@\w+")
+_CODES = re.compile(
+    r"\[[^\[\]]{0,200}\]|\(\.{1,3}\)|&=\S+|&[-+~]|[<>⌈⌉⌊⌋]|(?<!\S)\+[/\",^+<]*|@\w+"
+)
 
 
 def is_clan(lines: list[str]) -> bool:

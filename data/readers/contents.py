@@ -4,18 +4,27 @@ from collections.abc import Iterable, Iterator
 
 from data.errors import InputError
 from data.readers import documents, rich_text
-from data.readers.clan import is_clan, read_clan
-from data.readers.mending import mend
-from data.readers.word import word_document
 from data.readers.captions import has_cues, read_captions
+from data.readers.clan import is_clan, read_clan
 from data.readers.columns import Rows, Table, delimited_rows, delimiters_by_likelihood, find_table
 from data.readers.decoding import decode, decoded, split_lines
-from data.readers.draft import HIDDEN, NOT_SPEECH, Draft, Found, Options, SetAside, check_length, check_turn_count
+from data.readers.draft import (
+    HIDDEN,
+    NOT_SPEECH,
+    Draft,
+    Found,
+    Options,
+    SetAside,
+    check_length,
+    check_turn_count,
+)
 from data.readers.kinds import Kind, Unpacking
 from data.readers.lines import read_sessions
-from data.readers.records import looks_like_json, read_json
+from data.readers.mending import mend
+from data.readers.records import looks_like_json, page_in_json, read_json
 from data.readers.sections import is_session_heading
-from data.readers.tables import find_speech, read_table, unknown_columns
+from data.readers.tables import find_speech, labelled_lines, read_table, unknown_columns
+from data.readers.word import word_document
 
 _TABLE_SUFFIXES = (".csv", ".tsv")
 _DOCUMENTS = {"word": word_document, "odt": rich_text.odt_document, "rtf": rich_text.rtf_document}
@@ -52,6 +61,8 @@ def _read(name: str, data: bytes, kind: Kind, options: Options) -> Iterable[Foun
 
 
 def _read_text(name: str, text: str, options: Options) -> Iterable[Found]:
+    if page := page_in_json(text):
+        text = page
     if looks_like_json(text):
         return read_json(text)
     if rich_text.looks_like_html(text):
@@ -67,7 +78,9 @@ def _read_text(name: str, text: str, options: Options) -> Iterable[Found]:
     drafts = read_sessions(lines, options)
     marks = delimiters_by_likelihood(lines)
     if is_table_file and marks and (len(drafts[0].speakers) < 2 or lines[0].count(marks[0]) > 0):
-        raise unknown_columns(delimited_rows(lines[:30], marks[0]))
+        if cells := labelled_lines(rows := delimited_rows(lines, marks[0])):
+            return _read_column(rows, cells, options)
+        raise unknown_columns(rows)
     return drafts
 
 
@@ -83,12 +96,15 @@ def _delimited_speech(lines: list[str], options: Options, is_table_file: bool) -
         top = [[cell.strip('" *') for cell in line[:4000].split(mark)] for line in lines[:200]]
         # Prose has commas too: without a heading row, only a table's own suffix will do.
         headed = find_table(top, options, {"speaker", "text"}, {"text", "time"})
-        if headed or ((is_table_file or mark == "|") and find_speech(top, options)):
+        is_ruled = mark == "|" or (mark == "\t" and all(len(row) > 3 for row in top if any(row)))
+        if headed or ((is_table_file or is_ruled) and find_speech(top, options)):
             return find_speech(delimited_rows(lines, mark), options)
     return None
 
 
-def _read_running_text(lines: list[str], options: Options, *, is_wrapped: bool = False) -> list[Draft]:
+def _read_running_text(
+    lines: list[str], options: Options, *, is_wrapped: bool = False
+) -> list[Draft]:
     if has_cues(lines):
         return [read_captions(lines)]
     return read_sessions(lines, options, is_wrapped=is_wrapped)
@@ -126,6 +142,8 @@ def _read_workbook(sheets: dict[str, Rows], options: Options) -> Iterator[Found]
             found += read_table(table, options)
         elif all(sum(map(bool, row)) <= 1 for row in rows) and len(sheets) == 1:
             found += read_sessions([x for row in rows for x in "".join(row).split("\n")], options)
+        elif lines := labelled_lines(rows):
+            found += _read_column(rows, lines, options)
         elif not any(tables.values()):
             raise unknown_columns(rows)
         for draft in found:
@@ -136,6 +154,14 @@ def _read_workbook(sheets: dict[str, Rows], options: Options) -> Iterator[Found]
                     SetAside(None, other, NOT_SPEECH) for other in sheets if not tables[other]
                 ]
         yield from found
+
+
+def _read_column(rows: Rows, lines: list[str], options: Options) -> list[Draft]:
+    drafts = read_sessions(lines, options)
+    for number, (row, line) in enumerate(zip(rows, lines, strict=True), 1):
+        if others := " ".join(cell for cell in row if cell.strip() != line).strip():
+            drafts[0].set_aside.append(SetAside(number, others, NOT_SPEECH))
+    return drafts
 
 
 def _checked(item: Found) -> Found:

@@ -17,9 +17,11 @@ _STAMP = re.compile(
     rf"\d:\d\d:\d\d|^{times.TIME}$|^{times.DATE}$|\d ?-+> ?\d|\d{{3,}}_\d{{3,}}|[\[(]\d+(?:['′m]\d+[\"″s]|\.\d+s?[-, ]+\d+\.\d+s?)[\])]",
     re.M,
 )
-_CODE = re.compile(r"</?[a-z]{1,6}[ >/.]|\{\\|\\[a-z]{1,4}\d|&(?:[a-z]{2,6}|#\d+);|\ufffd|Ã[\x80-\xbf]|â[€\x80]|[\x00-\x08\x0e-\x1f]")
+_CODE = re.compile(
+    r"</?[a-z]{1,6}[ >/.]|\{\\|\\[a-z]{1,4}\d|&(?:[a-z]{2,6}|#\d+);|\ufffd|Ã[\x80-\xbf]|â[€\x80]|[\x00-\x08\x0e-\x1f]"
+)
 _LABEL = re.compile(r"^([^\s:：\d]{1,15}(?: [A-Z]\w{0,14}| \d)?) ?[:：](?!//)", re.M)
-_NUMBERED = re.compile(r"\d{1,4}[.)]?\s")
+_NUMBERED = re.compile(r"(\d{1,4})[.)]?\s")
 
 _CAUSES = {
     "name": translatable("Line {lines}: a speaker's name and a colon stand inside another's turn. If someone else speaks there, start a new line."),
@@ -42,7 +44,7 @@ def doubts_about(draft: Draft) -> list[str]:
         "stamp": _matching(said, _STAMP) if draft.is_typed else _clock_lines(said),
         "code": _matching(said, _CODE),
         "repeat": _repeats(said),
-        "number": _mostly(said, [u.line for u in said if _NUMBERED.match(u.text)]),
+        "number": _counting(said),
         "once": _near_namesakes(said),
         "run": [] if draft.is_captions else _long_run(said),
         "aside": _much_set_aside(draft),
@@ -67,8 +69,10 @@ def _clock_lines(said: list[Utterance]) -> Lines:
     return _matching([u for u in said if "\n" in u.text], _STAMP)
 
 
-def _mostly(said: list[Utterance], lines: list[int | None]) -> Lines:
-    return lines if len(lines) > max(3, len(said) / 2) else []
+def _counting(said: list[Utterance]) -> Lines:
+    found = [(int(x[1]), u.line) for u in said if (x := _NUMBERED.match(u.text))]
+    rising = [line for (before, _), (number, line) in pairwise(found) if number > before]
+    return rising if len(rising) > max(3, len(said) / 2) else []
 
 
 def _names_inside(draft: Draft) -> Lines:
@@ -83,7 +87,9 @@ def _labels_inside(draft: Draft) -> Iterator[int | None]:
     for utterance in (u for u in draft.utterances if "\n" in u.text):
         for found in _LABEL.finditer(utterance.text, utterance.text.index("\n")):
             if could_be_name(found[1]):
-                yield utterance.line and utterance.line + utterance.text.count("\n", 0, found.start())
+                yield utterance.line and utterance.line + utterance.text.count(
+                    "\n", 0, found.start()
+                )
                 break
 
 

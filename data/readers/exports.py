@@ -19,11 +19,11 @@ class Export:
     # Paths that must all lead somewhere, in one of the first records or above it.
     sign: str = ""
     speaker: str = (
-        "role speaker_name speakerName speaker speaker_label speaker_id from author.role author.nickname "
+        "role sender_role senderRole speaker_name speakerName speaker speaker_label speaker_id from author.role author.nickname "
         "author.name author sender.name sender senderName creator.name name user channel"
     )
     text: str = "content text utterance transcript value message parts sentence body"
-    start: str = "start start_time startTime start_ms begin time timestamp created_at created_date date"
+    start: str = "start start_time startTime start_ms begin time timestamp created_at createdAt created_date sent_at date"
     end: str = "end end_time endTime end_ms"
     # What the times count, where their key does not say.
     unit: str = ""

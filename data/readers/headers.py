@@ -65,7 +65,9 @@ def find_headers(lines: list[str], layout: Layout) -> dict[int, Header]:
         parts = match.groupdict()
         name, text = parts["name"], line[match.start("text") :] if "text" in parts else ""
         # "I woke at 3:30" has a colon, but no speaker.
-        is_clock = name and name[-1].isdigit() and re.match(r"[:：]\d", line[match.end("name") :][:2])
+        is_clock = (
+            name and name[-1].isdigit() and re.match(r"[:：]\d", line[match.end("name") :][:2])
+        )
         if is_clock and (re.search(r"[(（\[]\d+$", name) or not is_surely_speaker(name)):
             continue
         found[index] = (name, text, parts.get("date"), parts.get("time"))
@@ -74,7 +76,9 @@ def find_headers(lines: list[str], layout: Layout) -> dict[int, Header]:
     headers = {}
     for index, (name, *rest) in found.items():
         typed = spelling.get(name)
-        headers[index] = Header(slips.get(typed or "", typed), *rest, typed if typed in slips else None)
+        headers[index] = Header(
+            slips.get(typed or "", typed), *rest, typed if typed in slips else None
+        )
     if layout.nameless_is_notice:
         return headers
     speakers = _speakers(headers, lines, layout)
@@ -95,7 +99,9 @@ def _speakers(headers: dict[int, Header], lines: list[str], layout: Layout) -> s
     if layout.is_loose:
         spoken = sum(bool(line) for line in lines[min(headers, default=0) :])
         return real_speakers(names, "\n".join(lines), all_lines_prefixed=spoken == len(headers))
-    return {name for name in counts if could_be_name(name)}
+    if layout.wall_clock:
+        return {name for name in counts if could_be_name(name)}
+    return real_speakers(names, "", all_lines_prefixed=True)
 
 
 def with_slipped_colons(headers: dict[int, Header], lines: list[str]) -> dict[int, Header]:
@@ -147,6 +153,10 @@ def _is_name(header: Header) -> bool:
         0 < len(text.split()) <= 4
         and len(text) < 30
         and len(header.text) < 60
-        and (header.text[-1].isalnum() or header.text[-1] in ")）" or bool(re.search(r"\b[A-Z]\.$", text)))
+        and (
+            header.text[-1].isalnum()
+            or header.text[-1] in ")）"
+            or bool(re.search(r"\b[A-Z]\.$", text))
+        )
         and not (header.time or _TALK.search(text) or any(x[0].islower() for x in text.split()))
     )

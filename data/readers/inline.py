@@ -78,7 +78,11 @@ def give_words_to_their_speakers(draft: Draft) -> None:
     if len(names) > 12:
         return
     # With its line breaks lost, a file names the second speaker only in the middle of lines.
-    found = (x for u in draft.utterances for x in _WORD_AND_COLON.findall(u.text)) if len(names) < 2 else ()
+    found = (
+        (x for u in draft.utterances for x in _WORD_AND_COLON.findall(u.text))
+        if len(names) < 2
+        else ()
+    )
     cast = Cast([*names, *dict.fromkeys(x for x in found if is_surely_speaker(x))][:400])
     label = re.compile(rf"{_BREAK}\**({cast.pattern})\** ?[:：]\**\s*")
     draft.utterances = [

@@ -70,7 +70,9 @@ LAYOUTS = [
         "Rev or Tencent Meeting",
         rf"{NUMBER}{BOLD}{NAME}?{BOLD} ?{MARKED_WHEN}{BOLD} ?(?:[:：]{BOLD}|$){TEXT}",
     ),
-    Layout("Name and time above the words", rf"{NUMBER}{BOLD}{NAME}{BOLD}{BETWEEN}{ANY_WHEN}{BOLD}:?"),
+    Layout(
+        "Name and time above the words", rf"{NUMBER}{BOLD}{NAME}{BOLD}{BETWEEN}{ANY_WHEN}{BOLD}:?"
+    ),
     Layout(
         "Name, time and words",
         rf"{BOLD}{NAME}{BOLD}(?:{BETWEEN}|(?=[\[(（【])){ANY_WHEN}(?![\d.,]|:\d){BOLD} ?[-–—|:：]?{TEXT}",
@@ -79,7 +81,7 @@ LAYOUTS = [
     Layout("Time and name above the words", rf"{ANY_WHEN}{BETWEEN}{NAME}", is_loose=True),
     Layout(
         "Speaker: text",
-        rf"{_LEAD}{NAME}{BOLD} ?[:：](?!//)(?:\*\*|__|\*(?= ))?{TEXT}",
+        rf"{_LEAD}{NAME}{BOLD} ?[:：]{{1,2}}(?!//)(?:\*\*|__|\*(?= ))?{TEXT}",
         is_loose=True,
     ),
     Layout("[Speaker] text", rf"{WHEN_FIRST}[\[【<]{NAME}[\]】>]{TEXT}", is_loose=True),
@@ -89,7 +91,7 @@ LAYOUTS = [
         rf"{_LEAD}(?P<name>[QA问問答]\d{{0,4}})(?:[.．、)]|\t| {{2}}){TEXT}",
         is_loose=True,
     ),
-    Layout("Speaker - text", rf"{WHEN_FIRST}{NAME}(?:\t| [-–—>] |—| {{3}}){TEXT}", is_loose=True),
+    Layout("Speaker - text", rf"{WHEN_FIRST}{NAME}(?:\t| [-–—>] |—| {{2}}){TEXT}", is_loose=True),
     Layout(
         "Speaker - text",
         rf"{_LEAD}(?P<name>[^\W\d]{{1,12}}(?: ?\d{{1,4}}(?= |[.、)]))?)[.、) ]{TEXT}",

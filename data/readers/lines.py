@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from data.i18n import t
 from data.readers import asides, sections
@@ -55,7 +55,9 @@ def read_sessions(
     is_typed = not (layout.wall_clock or any(_is_time_of_day(x) for x in headers.values()))
     if is_typed and layout.is_loose:
         headers = with_slipped_colons(headers, unquoted)
-    stamps = {n: x for n, line in enumerate(unquoted) if (x := asides.STAMP_LINE.fullmatch(line[:80]))}
+    stamps = {
+        n: x for n, line in enumerate(unquoted) if (x := asides.STAMP_LINE.fullmatch(line[:80]))
+    }
     if len(stamps) < max(2, len(headers) / 4):
         stamps = {n: x for n, x in stamps.items() if not _PLAIN_CLOCK.fullmatch(x[0])}
     is_wrapped = is_wrapped or _looks_wrapped(lines, headers)
@@ -84,6 +86,7 @@ class _Text:
     # From lines of their own, for the turns below.
     day: str | None = None
     stamp: re.Match[str] | None = None
+    titles: set[str] = field(default_factory=set)
 
     def session(self, span: range, headers: dict[int, Header], options: Options) -> Draft:
         layout, lines = self.layout, self.lines
@@ -94,6 +97,7 @@ class _Text:
         for index in (n for n in range(span.start, first) if lines[n]):
             if not self._is_time(index):
                 draft.set_aside.append(SetAside(index + 1, lines[index], BEFORE_SPEECH))
+                self.titles.add(lines[index])
         starts = [index for index in headers if first <= index < stop]
         kept, speaker = [], None
         for start, end in zip(starts, [*starts[1:], stop], strict=False):
@@ -107,7 +111,9 @@ class _Text:
             self._doubt_the_ending(draft, starts, stop)
         return draft
 
-    def _add_turn(self, draft: Draft, speaker: str | None, header: Header, span: range) -> Header | None:
+    def _add_turn(
+        self, draft: Draft, speaker: str | None, header: Header, span: range
+    ) -> Header | None:
         """Gives the header with all that is known of its time, if anything was said."""
         header = self._timed(header)
         is_notice = self.layout.nameless_is_notice and (
@@ -118,8 +124,11 @@ class _Text:
             is_first = index == span.start
             if not (line := header.text if is_first else self.lines[index]):
                 continue
-            if not is_first and (said or any(self.lines[index + 1 : span.stop][:3])) and self._is_time(index):
-                header = header if said or header.time else self._timed(header)
+            # A date alone can be the answer to a question.
+            if not is_first and (said or index in self.stamps) and self._is_time(index):
+                # ELAN writes a turn's time below it.
+                if line.startswith("TC") or not (said or header.time):
+                    header = self._timed(replace(header, date=None, time=None))
             elif index in self.quoted:
                 draft.set_aside.append(SetAside(index + 1, line, QUOTED))
             elif is_notice or self._is_aside(line, is_own_line=not is_first):
@@ -165,14 +174,24 @@ class _Text:
         if not is_own_line:
             return False
         # "(T: mm-hm)" on a line of its own is still somebody's.
-        is_note = self.is_typed and asides.TYPISTS_NOTE.fullmatch(line) and not is_interjection(line)
-        return bool(is_note or asides.STAGE_DIRECTION.fullmatch(line))
+        is_note = (
+            self.is_typed and asides.TYPISTS_NOTE.fullmatch(line) and not is_interjection(line)
+        )
+        is_running_head = self.is_typed and line in self.titles
+        return bool(is_note or is_running_head or asides.STAGE_DIRECTION.fullmatch(line))
 
     def _doubt_the_ending(self, draft: Draft, starts: list[int], stop: int) -> None:
         paragraphs = Counter(u.text.count("\n") for u in draft.utterances[:-1])
         below = [n for n in range(starts[-1] + 2, stop) if self.lines[n] and not self.lines[n - 1]]
-        unlisted = sorted(set(below) - {(x.line or 0) - 1 for x in draft.set_aside} - set(self.stamps))
-        if unlisted and len(starts) > 3 and set(paragraphs) == {0} and draft.utterances[-1].text.count("\n"):
+        unlisted = sorted(
+            set(below) - {(x.line or 0) - 1 for x in draft.set_aside} - set(self.stamps)
+        )
+        if (
+            unlisted
+            and len(starts) > 3
+            and set(paragraphs) == {0}
+            and draft.utterances[-1].text.count("\n")
+        ):
             draft.warnings.append(
                 t("From line {line} on, the text was read as part of the last turn. If it is a note, put [End of recording] above it.", line=unlisted[0] + 1)
             )  # fmt: skip

@@ -33,7 +33,9 @@ _SAMPLE = 30
 def export_of(value: dict[str, Any]) -> Export | None:
     for export in EXPORTS:
         first = list(islice(_records(value, export.records), _SAMPLE))
-        is_signed = all(any(_value(x, path) is not None for x in first) for path in export.sign.split())
+        is_signed = all(
+            any(_value(x, path) is not None for x in first) for path in export.sign.split()
+        )
         if is_signed and any(_first(x[:1], export.text) is not None for x in first):
             return export
     return None
@@ -46,7 +48,9 @@ def read_messages(value: dict[str, Any], export: Export) -> Draft:
         _in_use(records, x) for x in (export.text, export.start, export.end)
     )
     starts, ends, length = [], [], 0
-    for number, (scope, speaker) in enumerate(zip(records, _speakers(records, export), strict=True), 1):
+    for number, (scope, speaker) in enumerate(
+        zip(records, _speakers(records, export), strict=True), 1
+    ):
         if not isinstance(scope[0], dict):
             raise InputError("Message {number} has no speaker and text.", number=number)
         text = _text_of(_first(scope[:1], text_paths), export)
@@ -74,22 +78,32 @@ def read_messages(value: dict[str, Any], export: Export) -> Draft:
 def _goes_on(before: str, text: str) -> bool:
     """Single words are gathered into sentences, so that two channels can be put in order."""
     is_word = " " not in text and len(text) < (30 if text.isascii() else 5)
-    return is_word and (not text[0].isalnum() or (before[-1] not in ".?!。？！" and len(before) < 300))
+    return is_word and (
+        not text[0].isalnum() or (before[-1] not in ".?!。？！" and len(before) < 300)
+    )
 
 
 def _speakers(records: list[Scope], export: Export) -> list[str | None]:
     """From the first path that tells two apart. A record that names nobody is the last one's."""
     paths = _in_use(records, export.speaker).split()
     if export.speaker_id:
-        named = {str(_value(x, export.speaker_id)): _value(x, paths[0]) for x in records if paths and _value(x, paths[0])}
-        found = [named.get(str(_value(x, export.speaker_id))) or _first(x, " ".join(paths)) for x in records]
+        ids = [_own_or_outer(x, export.speaker_id) for x in records]
+        named: dict[str | None, str | None] = {}
+        for path in reversed(paths):
+            given = zip(ids, (_own_or_outer(x, path) for x in records), strict=True)
+            named |= {key: name for key, name in given if name}
+        found = [named.get(key) for key in ids]
     else:
         columns = ([_own_or_outer(x, path) for x in records] for path in paths)
         tried = [next(columns, [None] * len(records))]
         while len(set(tried[-1]) - {None}) < 2 and (column := next(columns, None)):
             tried.append(column)
         found = tried[-1] if len(set(tried[-1]) - {None}) > 1 else tried[0]
-    if export.turn_mark and not any(found) and any(marks := [bool(x[0].get(export.turn_mark)) for x in records]):
+    if (
+        export.turn_mark
+        and not any(found)
+        and any(marks := [bool(_value(x[:1], export.turn_mark)) for x in records])
+    ):
         found = [str(sum_ % 2 + 1) for sum_ in accumulate([0, *marks[:-1]])]
     clean = export.clean or str
     names = {x: native.clean_text(clean(str(x)).strip())[:200] for x in set(found) if x is not None}
@@ -97,7 +111,9 @@ def _speakers(records: list[Scope], export: Export) -> list[str | None]:
     spelling = tidy_names([names[x] for x in found if x is not None] * 2)
     speakers: list[str | None] = []
     for x in found:
-        speakers.append(spelling[names[x]] if x is not None and names[x] else next(reversed(speakers), None))
+        speakers.append(
+            spelling[names[x]] if x is not None and names[x] else next(reversed(speakers), None)
+        )
     return speakers
 
 

@@ -16,9 +16,7 @@ TEXT = r"\s*(?P<text>.*)"
 WEEKDAY = r"(?i:(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?|(?:星期|[周週]).|.요일|[(（].[)）])"
 NEAR_DAY = rf"(?:(?i:today|yesterday)|[今昨]天|{WEEKDAY})"
 UNTIL = rf"(?: ?(?:[-–—~]|-->|to) ?{CLOCK})?"
-WHEN = (
-    rf"(?:{NEAR_DAY},? )?(?:(?P<date>{DATE})[,T]? ?|\d\d?[-/]\d\d? )?(?:at )?(?P<time>{TIME}){UNTIL}"
-)
+WHEN = rf"(?:{NEAR_DAY},? )?(?:(?P<date>{DATE})[,T]? {{0,2}}|\d\d?[-/]\d\d? )?(?:at )?(?P<time>{TIME}){UNTIL}"
 DATED = rf"(?P<date>{DATE})[,،]? (?:(?:à|um|at|às) )?(?P<time>{TIME}|{DOTTED_TIME})"
 DATED_AFTER = rf"(?P<time>{TIME}),? (?P<date>{DATE})"
 OPEN, CLOSE = r"[\[(（【{<#]", r"[\])）】}>#]"

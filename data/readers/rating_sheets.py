@@ -56,7 +56,9 @@ def read_rating_sheet(data: bytes, options: Options) -> list[SheetRow]:
 
 
 def read_sheet(data: bytes, options: Options) -> Sheet:
-    tables = filter(None, (_table_in(rows, options) for rows in read_sheets(data, options.encoding)))
+    tables = filter(
+        None, (_table_in(rows, options) for rows in read_sheets(data, options.encoding))
+    )
     table = max(tables, key=lambda table: len(table.columns), default=None)
     if table is None:
         raise InputError(
@@ -98,7 +100,11 @@ def _table_in(rows: Rows, options: Options) -> Table | None:
 
 def _as_a_form(table: Table) -> Table:
     """A form's columns are headed by its questions, and its own are about the response."""
-    columns = {name: place for name, place in table.columns.items() if name in (*_DETAILS, *_ALSO_READ, "row_id")}
+    columns = {
+        name: place
+        for name, place in table.columns.items()
+        if name in (*_DETAILS, *_ALSO_READ, "row_id")
+    }
     free = {
         place: heading[:200]
         for place, heading in enumerate(table.headings)
@@ -126,7 +132,9 @@ def _is_further_heading(table: Table, row: list[str]) -> bool:
 
 def _holds_numbers(table: Table, place: int) -> bool:
     cells = [x for row in table.rows[:200] if (x := "".join(row[place : place + 1]).strip())]
-    return sum(times.parse_number(x.partition("/")[0]) is not None for x in cells) > 0.4 * len(cells)
+    return sum(times.parse_number(x.partition("/")[0]) is not None for x in cells) > 0.4 * len(
+        cells
+    )
 
 
 def _unread_numbers(table: Table) -> list[str]:

@@ -8,19 +8,36 @@ from typing import Any
 from data import native
 from data.errors import InputError
 from data.readers.decoding import split_lines
-from data.readers.draft import NOT_SPEECH, Draft, Found, Options, SetAside, Utterance, check_turn_count
+from data.readers.draft import (
+    NOT_SPEECH,
+    Draft,
+    Found,
+    Options,
+    SetAside,
+    Utterance,
+    check_turn_count,
+)
 from data.readers.exports import COLLECTIONS, Export
 from data.readers.lines import read_lines
 from data.readers.messages import export_of, read_messages
 from data.taxonomy import ROLES
 
-_SESSION_KEY = re.compile(r"(?:session|conversation|conv|dialog(?:ue)?|transcript)_?(?:id|no|number)?|chat_?id", re.I)
+_SESSION_KEY = re.compile(
+    r"(?:session|conversation|conv|dialog(?:ue)?|transcript)_?(?:id|no|number)?|chat_?id", re.I
+)
 _TEXT_KEYS = Export("", "").text.split()
 _MAX_VALUES = 6_000_000
 
 
 def looks_like_json(text: str) -> bool:
     return bool(re.match(r'\s*(?:\{\s*["}]|\[\s*(?:[{\]"]|\[\s*[{\["]))', text[:2000]))
+
+
+def page_in_json(text: str) -> str | None:
+    """oTranscribe keeps its transcript as HTML, in one field."""
+    is_page = re.match(r'\s*\{\s*"text": ?"<p', text[:100])
+    value = next(_values(text))[1] if is_page else None
+    return native.clean_text(value["text"]) if isinstance(value, dict) else None
 
 
 def read_json(text: str) -> Iterator[Found]:
@@ -39,6 +56,8 @@ def read_json(text: str) -> Iterator[Found]:
         yield from (value for _, value in values if isinstance(value, InputError))
         messages = [value for _, value in values if not isinstance(value, InputError)]
         values = list(enumerate(_by_session(messages), 1))
+    # An account's export lists the chats in which nothing was said, too.
+    values = [x for x in values if not _is_unused_chat(x[1])] or values
     for number, value in values:
         try:
             yield value if isinstance(value, InputError) else _conversation(value)
@@ -89,6 +108,10 @@ def _members(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
+def _is_unused_chat(value: Any) -> bool:
+    return isinstance(value, dict) and [] in (value.get("chat_messages"), value.get("messages"))
+
+
 def _by_session(messages: list[Any]) -> list[dict[str, Any]]:
     first = next((x for x in messages if isinstance(x, dict)), {})
     key = next((x for x in first if _SESSION_KEY.fullmatch(x)), None)
@@ -115,7 +138,11 @@ def _conversation(value: Any) -> Draft:
             value, unused = _chosen_branch(value)
         elif isinstance(value.get("history"), list) and "instruction" in value:
             value = _instruction_pairs(value)
-        elif isinstance(results := value.get("results"), dict) and not results.get("audio_segments") and ("items" in results or "channel_labels" in results):
+        elif (
+            isinstance(results := value.get("results"), dict)
+            and not results.get("audio_segments")
+            and ("items" in results or "channel_labels" in results)
+        ):
             value = _aws_words(results)
     except (LookupError, TypeError, AttributeError, ValueError) as error:
         raise InputError("Parts of this export are missing. Export it again.") from error
@@ -149,7 +176,9 @@ def _is_message(value: Any) -> bool:
     if not isinstance(value, dict) or not any(key in value for key in _TEXT_KEYS):
         return False
     # A segment lists its words, too.
-    return export_of({k: x for k, x in value.items() if k != "words" or "start" not in value}) is None
+    return (
+        export_of({k: x for k, x in value.items() if k != "words" or "start" not in value}) is None
+    )
 
 
 def _chosen_branch(tree: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
@@ -161,7 +190,9 @@ def _chosen_branch(tree: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
         name = node.get("parent")
     others = (x["message"]["content"].get("parts", ()) for x in nodes.values() if x.get("message"))
     messages = [node["message"] for node in reversed(path) if node.get("message")]
-    return tree | {"messages": messages}, [x for parts in others for x in parts if isinstance(x, str)]
+    return tree | {"messages": messages}, [
+        x for parts in others for x in parts if isinstance(x, str)
+    ]
 
 
 def _instruction_pairs(value: dict[str, Any]) -> dict[str, Any]:

@@ -35,7 +35,7 @@ def take_out_growth(draft: Draft) -> None:
     ]
     sample = [(a, b) for a, b in pairs[:200] if a.text != b.text]
     overlaps = sum(_grew(a, b, _LEAST_LETTERS) or bool(_slid(a, b)) for a, b in sample)
-    if overlaps < max(2, _ROLLING_SHARE * min(len(said), 200)):
+    if overlaps < max(4, _ROLLING_SHARE * min(len(said), 200)):
         return
     neighbours = {(id(a), id(b)) for a, b in pairwise(said)}
     found = [

@@ -13,8 +13,24 @@ from data.readers.word import with_name_marked
 
 _RTF_UNSHOWN = re.compile(r"\\(v|deleted)(?![a-z0]) ?((?:[^{}\\]|\\(?!\1\d|plain)[^{}])*)")
 _RTF_CELL = "\ue000"
-_HTML_START = re.compile(r"\s*(?:<\?xml[^>]*>\s*|<!--.{0,400}?-->\s*)*<(?:!doctype html|html|head|body|meta|div|table|p|h[1-6])[\s>]", re.I | re.S)
-_HTML_BLOCKS = {"p", "div", "li", "dt", "dd", "pre", "blockquote", "section", "article", "br", "hr", "tr"}
+_HTML_START = re.compile(
+    r"\s*(?:<\?xml[^>]*>\s*|<!--.{0,400}?-->\s*)*<(?:!doctype html|html|head|body|meta|div|table|p|h[1-6])[\s>]",
+    re.I | re.S,
+)
+_HTML_BLOCKS = {
+    "p",
+    "div",
+    "li",
+    "dt",
+    "dd",
+    "pre",
+    "blockquote",
+    "section",
+    "article",
+    "br",
+    "hr",
+    "tr",
+}
 _HTML_HEADINGS = {f"h{level}" for level in range(1, 7)}
 # The classes are those of Telegram's export.
 _HTML_UNSHOWN = (
@@ -37,7 +53,9 @@ def rtf_document(data: bytes) -> Document:
         lines = plain(_RTF_UNSHOWN.sub("", source)).split("\n")
     blocks: list[str | Rows] = []
     for is_table, run in groupby(lines, lambda line: _RTF_CELL in line):
-        blocks += [[row.rstrip().removesuffix(_RTF_CELL).split(_RTF_CELL) for row in run]] if is_table else run
+        texts = list(run)
+        rows = [x.rstrip().removesuffix(_RTF_CELL).split(_RTF_CELL) for x in texts]
+        blocks += [rows] if is_table else texts
     return Document(blocks, unshown)
 
 
@@ -71,7 +89,9 @@ def html_document(text: str) -> Document:
     from lxml import html
 
     with refusing_damage("HTML"):
-        page = html.document_fromstring(text.encode(), html.HTMLParser(encoding="utf-8", remove_comments=True))
+        page = html.document_fromstring(
+            text.encode(), html.HTMLParser(encoding="utf-8", remove_comments=True)
+        )
         for element in page.xpath("//head | //script | //style | //template"):
             element.drop_tree()
         unshown = []
@@ -92,14 +112,19 @@ def _html_blocks(root: Any) -> list[str | Rows]:
 
     def visit(element: Any, *, is_bold: bool, keeps_lines: bool) -> None:
         def add(text: str | None) -> None:
-            runs.append((text or "" if keeps_lines else re.sub(r"[ \t\r\n]+", " ", text or ""), is_bold))
+            runs.append(
+                (text or "" if keeps_lines else re.sub(r"[ \t\r\n]+", " ", text or ""), is_bold)
+            )
 
         if element.tag == "table" and element.find(".//table") is None:
             end_line()
             cells = (row.xpath("td | th") for row in element.iter("tr"))
             blocks.append([["\n".join(map(str, _html_blocks(x))) for x in row] for row in cells])
             return
-        is_bold, keeps_lines = is_bold or element.tag in ("b", "strong"), keeps_lines or element.tag == "pre"
+        is_bold, keeps_lines = (
+            is_bold or element.tag in ("b", "strong"),
+            keeps_lines or element.tag == "pre",
+        )
         is_block = element.tag in _HTML_BLOCKS or element.tag in _HTML_HEADINGS
         if is_block:
             end_line()

@@ -20,16 +20,18 @@ _SESSION_HEADING = re.compile(
     rf"(?: ?[-–—:：,，(（|·/].{{0,60}}| (?:of \d+|{DATE}|transcript).{{0,30}})?[\W_]*(?<![.?!。？！])",
     re.I,
 )
-_DATE_HEADING = re.compile(rf"[\W_]*(?:(?:session )?date|.{{0,2}}日期)[:：] ?({DATE}).{{0,30}}", re.I)
+_DATE_HEADING = re.compile(
+    rf"[\W_]*(?:(?:session )?date|.{{0,2}}日期)[:：] ?({DATE}).{{0,30}}", re.I
+)
 _CLOSING = re.compile(
     r"[\W_]*(?:(?:the )?end(?: of (?:the )?(?:recording|session|transcript|tape|interview|audio|verbatim|excerpt))?"
     r"|(?:recording|session|tape|transcript|audio) (?:ends|ended|stops|stopped)(?: here)?"
     r"|(?:本次)?(?:[录錄]音|[咨諮][询詢商]|[会會访訪][谈談]|逐字稿)?(?:到此)?[结結]束|完"
     r")(?:[ ,:at-]{1,5}[\d:]+)?[\W_]*"
-    r"|[\W_]*(?:[\w'’]+[ -]){0,2}(?:notes?|reflections?|comments?|commentary|summary|evaluation|analysis"
+    r"|[\W_]*(?:\w{1,3}[.)] )?(?:[\w'’]+[ -]){0,2}(?:notes?|reflections?|comments?|commentary|summary|evaluation|analysis"
     r"|critique|assessment|feedback|observations|impressions|appendix|references|questions for supervision)"
     r"(?: (?:on|for|from|of) [\w ]{1,30})?[*_\])]*(?:[:：].*)?"
-    r"|[\W_]*\w{0,6}(?:反思|[总總小][结結]|[评評][估价價语語]|[备備附][注註]|督[导導](?:[问問][题題]|意[见見])|心得|[后後][记記])"
+    r"|[\W_]*(?:\w[、.）] ?)?\w{0,6}(?:反思|[总總小][结結]|[评評][估价價语語]|[备備附][注註]|督[导導](?:[问問][题題]|意[见見])|心得|[后後][记記])"
     r"\w{0,4}[】）\]]?(?:[:：].*)?",
     re.I,
 )
@@ -93,6 +95,10 @@ def notes_start(lines: list[str], headers: Mapping[int, Header], span: range) ->
         if is_last and not has_rules and (_RULE.fullmatch(line) or line.startswith("# ")):
             return index
         # A note with words after its colon, between two turns, is only that one line.
-        if _CLOSING.fullmatch(line) and not line[0].islower() and (is_last or not re.search(r"[:：] ?\D", line)):
+        if (
+            _CLOSING.fullmatch(line)
+            and not line[0].islower()
+            and (is_last or not re.search(r"[:：] ?\D", line))
+        ):
             return index
     return span.stop

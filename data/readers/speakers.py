@@ -16,13 +16,13 @@ _ROLE_WORDS: dict[Role, str] = {
     COUNSELOR: (
         r"(?:ai |student |peer |trainee )?(?:counsell?or|(?:psycho)?therapist)|psychologist"
         r"|psychiatrist|clinician|doctor|coach|helper|supporter|listener|interviewer|practitioner"
-        r"|social worker|worker|trainee|provider|assistant|sys|bot|chatbot|ai|(?:chat)?gpt(?: said)?|claude|model|t|th|co|dr"
+        r"|social worker|worker|trainee|provider|assistant|sys|bot|chatbot|ai|(?:chat)?gpt(?: said| ?说)?|claude|model|t|th|co|dr"
         r"|(?:心理)?(?:咨询|諮詢|咨商|諮商|治疗|治療|辅导|輔導)[师師员員]|心理[师師]|(?:心理)?[医醫][生师師]"
         r"|社工|支持者|倾听者|助手|[咨諮师師医醫]|カウンセラー"
     ),
     CLIENT: (
         r"client|patient|counsell?ee|coachee|(?:help[ -]?)?seeker|caller|interviewee|service user"
-        r"|user|usr|human|you said|c|cl|p|pt"
+        r"|user|usr|human|you said|你说|c|cl|p|pt"
         r"|[来來][访訪]者?|求助者|求询者|[个個]案|案主|[当當]事人|患者|病人|[用客][户戶]|[访訪来來患]|相談者"
     ),
 }
@@ -31,13 +31,13 @@ _NUMBERED = re.compile(r"(.*?)[ ._-]?[(（\[]?\d{1,4}[a-z]?[)）\]]?")
 _BRACKETED = re.compile(r"(.*?) ?[(（]([^()（）]*)[)）]")
 _OTHER_SPEAKER = re.compile(
     r"(?:unknown(?: speaker)?|speaker|spk|participant|[说說][话話]人|[发發]言[人者]|[讲講][话話]人)[ _]?\w{0,3}"
-    r"|s\d\d?|mother|father|mum|mom|dad|wife|husband|partner|son|daughter|parent|supervisor|interpreter"
+    r"|s\d\d?|[问問答]|mother|father|mum|mom|dad|wife|husband|partner|son|daughter|parent|supervisor|interpreter"
     r"|observer|nurse|母[亲親]|父[亲親]|[妈媽爸]{2}|妻子|丈夫|督[导導][师師]?|家[长長属屬]",
     re.I,
 )
 # These head a detail of the session, or open a sentence, and end in a colon as a name does.
 _NEVER_A_SPEAKER = re.compile(
-    r"date|time|day|session(?: \w+)?|title|subject|topic|duration|location|place|setting|name|age"
+    r"date(?: \w+)?|tc|time|day|session(?: \w+)?|title|subject|topic|duration|location|place|setting|name|age"
     r"|notes?|summary|keywords?|speakers|participants|attendees|transcript|source|language|format"
     r"|(?:\w+ )?file(?: ?name)?|(?:transcribed|recorded|saved|exported|typed) (?:by|on|with|at).*|\(.*"
     r"|(?:\w+(?:['’]s)? )?(?:notes?|comments?|reflections?)|(?:part|section) \w+|引用|回[复覆]|[注註]"
@@ -123,7 +123,11 @@ class Cast:
         self._spelling = tidy_names([*names])
         self._names = list(dict.fromkeys(self._spelling.values()))
         forms = {form for x in self._names for form in (x, unicodedata.normalize("NFD", x))}
-        ways = [re.escape(x) + r"\d{0,3}" * (not x[-1].isdigit()) for x in forms if x and not x.isdigit()]
+        ways = [
+            re.escape(x) + r"\d{0,3}" * (not x[-1].isdigit())
+            for x in forms
+            if x and not x.isdigit()
+        ]
         self.pattern = "|".join(sorted(ways, key=len, reverse=True)) or "(?!)"
 
     def named(self, label: str) -> str | None:
@@ -151,7 +155,7 @@ def _initials(name: str) -> str:
 def could_be_name(prefix: str) -> bool:
     if (
         not prefix
-        or _NEVER_A_SPEAKER.fullmatch(prefix)
+        or (_NEVER_A_SPEAKER.fullmatch(prefix) and not is_surely_speaker(prefix))
         or re.search(r"[?!？！。，;；“”\"]", prefix)
     ):
         return False

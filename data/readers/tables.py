@@ -8,6 +8,7 @@ from dataclasses import replace
 from data.errors import InputError
 from data.i18n import t
 from data.readers import times
+from data.readers.asides import STAGE_DIRECTION, TYPISTS_NOTE
 from data.readers.columns import Rows, Table, find_table, session_details
 from data.readers.draft import (
     BEFORE_SPEECH,
@@ -22,7 +23,6 @@ from data.readers.draft import (
     UnknownColumns,
     Utterance,
 )
-from data.readers.asides import STAGE_DIRECTION, TYPISTS_NOTE
 from data.readers.speakers import role_named, slips_among, tidy_names
 from data.readers.timing import add_column_times
 
@@ -37,6 +37,20 @@ def find_speech(rows: Rows, options: Options) -> Table | None:
     if table and "text" not in table.columns and _is_side_by_side(table):
         return _stacked(table)
     return _by_content(rows) or find_table(rows, options, {"text", "time"})
+
+
+def labelled_lines(rows: Rows) -> list[str] | None:
+    """The one column whose cells each start with a role word and a colon, a line for each row."""
+    for place in range(min(max(map(len, rows[:200]), default=0), 60)):
+        cells = ["".join(row[place : place + 1]).strip() for row in rows]
+        labels = [
+            re.split("[:：]", cell[:40])[0]
+            for cell in cells[:200]
+            if re.search("[:：].", cell[:40])
+        ]
+        if sum(bool(role_named(x)) for x in labels) > max(2, 0.6 * len(cells[:200])):
+            return cells
+    return None
 
 
 def unknown_columns(rows: Rows) -> UnknownColumns:
@@ -111,7 +125,9 @@ def _by_session(table: Table) -> dict[tuple[str, ...], Numbered]:
 def _draft(table: Table, rows: Numbered, order: DateOrder | None) -> Draft:
     details = session_details(table, [row for _, row in rows], order)
     # Only a chat's rows each have a day and a time.
-    draft = Draft("Table", details=details, is_typed=not re.match(times.DATE, _stamp(table, rows[0][1])))
+    draft = Draft(
+        "Table", details=details, is_typed=not re.match(times.DATE, _stamp(table, rows[0][1]))
+    )
     names = [table.cell(row, "speaker").rstrip(":：") for _, row in rows]
     spelling = tidy_names(names)
     slips = slips_among([spelling[name] for name in names])
@@ -129,7 +145,11 @@ def _draft(table: Table, rows: Numbered, order: DateOrder | None) -> Draft:
         speaker = named if named and text else speaker
         # In WeChat's export, 1 is a text message.
         is_media = "is_sender" in table.columns and table.cell(row, "kind") not in ("", "1")
-        is_note = not named and len(text) < 500 and (STAGE_DIRECTION.fullmatch(text) or TYPISTS_NOTE.fullmatch(text))
+        is_note = (
+            not named
+            and len(text) < 500
+            and (STAGE_DIRECTION.fullmatch(text) or TYPISTS_NOTE.fullmatch(text))
+        )
         if not text or is_media or is_note:
             reason = NOT_SPEECH if text else NO_WORDS
             draft.set_aside.append(SetAside(number, text or " ".join(row).strip(), reason))
@@ -151,7 +171,9 @@ def _stamp(table: Table, row: list[str]) -> str:
 def _in_turn_order(table: Table, rows: Numbered) -> Numbered:
     """A sheet that was sorted by another column still has its turns' numbers."""
     numbers = [table.cell(row, "turn") for _, row in rows]
-    if all(x.isdecimal() and len(x) < 9 for x in numbers) and len(set(map(int, numbers))) == len(rows):
+    if all(x.isdecimal() and len(x) < 9 for x in numbers) and len(set(map(int, numbers))) == len(
+        rows
+    ):
         return [row for _, row in sorted(zip(map(int, numbers), rows, strict=True))]
     return rows
 
@@ -198,7 +220,9 @@ def _by_content(rows: Rows) -> Table | None:
         is_role = [bool(role_named(name.rstrip(":："))) for name in names]
         if len(filled) < 2 or sum(is_role) < max(2, 0.8 * (len(filled) - 1)):
             continue
-        lengths = sorted((sum(map(len, c)), i) for i, c in enumerate(cells) if i != speaker)
+        lengths = sorted(
+            (sum(map(str.isalpha, "".join(c))), i) for i, c in enumerate(cells) if i != speaker
+        )
         # With two wordy columns, either could be the notes.
         if len(lengths) > 1 and lengths[-2][0] > lengths[-1][0] / 2:
             return None
@@ -207,5 +231,7 @@ def _by_content(rows: Rows) -> Table | None:
         if headed := (find_table(rows[max(start - 1, 0) :], Options(), set()) if start else None):
             others = {k: i for k, i in headed.columns.items() if i not in columns.values()}
             return replace(headed, columns=others | columns, above=rows[: start - 1])
+        clocks = (i for i, c in enumerate(cells) if all(re.fullmatch(times.CLOCK, x) for x in c))
+        columns |= zip(("time", "end_time"), clocks, strict=False)
         return Table([""] * (min(map(len, filled))), columns, rows, [])
     return None

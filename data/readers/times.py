@@ -39,7 +39,9 @@ def seconds_in(stamp: str, *, wall_clock: bool = False) -> float | None:
     clock = found[0] if found else ":".join(re.findall(r"\d{1,2}", stamp)[:3]) if wall_clock else ""
     if not clock:
         return None
-    parts = [float(part) for part in re.split("[:：;]", re.sub(r"-\d", "", clock).replace(",", "."))[:3]]
+    parts = [
+        float(part) for part in re.split("[:：;]", re.sub(r"-\d", "", clock).replace(",", "."))[:3]
+    ]
     words = stamp.replace(clock, "")
     evening, morning = (words and re.search(x, words) for x in (_EVENING, _MORNING))
     if len(parts) == 2 and (wall_clock or evening or morning):
@@ -76,7 +78,7 @@ def _readings(spelling: str) -> dict[DateOrder, dt.date]:
         elif re.fullmatch(r"1\d{9}(\d{3})?", spelling):
             day = dt.datetime.fromtimestamp(int(spelling[:10]), dt.UTC).date()
         elif found := re.search(
-            r"(?<!\d)((?:19|20)\d\d)\D{1,3}(\d\d?)\D{1,3}(\d\d?)(?![\d:])", spelling
+            r"(?<!\d)((?:19|20)\d\d)[^\d:]{1,3}(\d\d?)[^\d:]{1,3}(\d\d?)(?![\d:])", spelling
         ):
             day = dt.date(*map(int, found.groups()))
         elif found := re.search(r"(?<!\d)(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?!\d)", spelling):

@@ -94,10 +94,16 @@ def _seconds(stamps: list[str], rows: int, unit: str, order: DateOrder | None) -
         scale = _scale_of(known, unit)
         return [None if n is None else round(n * scale, 3) for n in numbers]
     if any(re.search(times.DATE, stamp) for stamp in stamps[:20]):
+        order = order or times.order_shown_by(
+            x[0] for s in stamps if (x := re.search(times.DATE, s))
+        )
         return [_moment(stamp, order) if stamp else None for stamp in stamps]
     clock = [times.seconds_in(stamp) if stamp else None for stamp in stamps]
+    if any(stamp.count(":") == 1 for stamp in stamps):
+        # From 24:00 on, a spreadsheet adds ":00" to typed minutes and seconds.
+        return [time / 60 if time and time >= _DAY else time for time in clock]
     known = sorted(time for time in clock[:rows] if time is not None)
-    if len(known) > 1 and not any(time % 60 for time in known) and stamps[0].count(":") > 1:
+    if len(known) > 1 and not any(time % 60 for time in known):
         # A spreadsheet takes a typed 12:30 for half past twelve. No session is that slow.
         is_slow = known[0] < 2 * _HOUR and median(b - a for a, b in pairwise(known)) > 240
         if is_slow or re.search(r"(?<!h:)mm:ss", unit):

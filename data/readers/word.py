@@ -56,7 +56,10 @@ class _Reading:
                 yield self._paragraph(element)
             elif element.tag == f"{_W}tbl":
                 yield [
-                    ["\n".join(map(self._paragraph, x.findall(f".//{_W}p"))) for x in row.iter(f"{_W}tc")]
+                    [
+                        "\n".join(map(self._paragraph, x.findall(f".//{_W}p")))
+                        for x in row.iter(f"{_W}tc")
+                    ]
                     for row in element.iter(f"{_W}tr")
                 ]
             elif element.tag not in (*_COPIES, *_UNSHOWN):
@@ -67,7 +70,9 @@ class _Reading:
         runs, unshown = [], []
         for run in paragraph.iter(f"{_W}r"):
             words = "".join(
-                (x.text or "") if x.tag in (f"{_W}t", f"{_W}delText") else _CHARACTERS.get(x.tag, "")
+                (x.text or "")
+                if x.tag in (f"{_W}t", f"{_W}delText")
+                else _CHARACTERS.get(x.tag, "")
                 for x in run
             )
             around = {x.tag for x in run.iterancestors(*_COPIES, *_UNSHOWN)}
