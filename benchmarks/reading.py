@@ -36,6 +36,11 @@ LAYOUTS: dict[str, Callable[[int], str]] = {
         f"23/03/2026, 10:00 - {_who(i)}: {_SAID}\n" for i in range(n)
     ),
     "messages.json": lambda n: json.dumps([{"role": _who(i), "content": _SAID} for i in range(n)]),
+    "verbatim.txt": lambda n: "".join(
+        f"{i + 1}  {_who(i)}: [00:{i % 60:02}:00] {_SAID} ({_who(i + 1)}: mm) Yes.\n"
+        for i in range(n)
+    ),
+    "page.html": lambda n: "".join(f"<p><b>{_who(i)}:</b> {_SAID}</p>" for i in range(n)),
     "one-line.txt": lambda n: f"Counselor: Go on.\nClient: {_SAID.replace('.', '') * n}",
 }
 

@@ -110,7 +110,7 @@ class World:
                 )
             # One session in five has a risk cue.
             if int(row.Index) % 5 == 0:
-                cued = replace(turns[9].sentences[0], risk=RISKS[int(row.Index) % 7])
+                cued = replace(turns[9].sentences[0], risk=RISKS[int(row.Index) % 7])  # type: ignore[call-arg]
                 turns[9] = replace(turns[9], sentences=(cued, *turns[9].sentences[1:]))
             score = float(np.clip(round(row.score), 4, 20))
             yield Session(

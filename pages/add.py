@@ -29,7 +29,7 @@ this_round = st.session_state.setdefault("upload_round", 0)
 upload, paste = st.tabs([t("Upload"), t("Paste")])
 uploads = upload.file_uploader(
     t(
-        "English or Chinese: text, Word, PDF, captions, chat exports, tables, JSON or a zip. The words stay on this machine."
+        "English or Chinese: text, Word, RTF, PDF, web pages, captions, chat exports, tables, JSON or a zip. The words stay on this machine."
     ),
     accept_multiple_files=True,
     key=f"uploads_{this_round}",

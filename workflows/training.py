@@ -75,7 +75,8 @@ def train(
     manifest = tuning.tune(split, start, out, Schedule(learning_rate=rate, **schedule), progress)
     if decided.train:
         manifest = review_tuning.with_decisions(manifest, decided.train, progress)
-        manifest.trained_on = f"Pins and dismissals in {len(decided.train)} of the user's own sessions. {manifest.trained_on}"
+        own = f"Pins and dismissals in {len(decided.train)} of the user's own sessions."
+        manifest = replace(manifest, trained_on=f"{own} {manifest.trained_on}")
         manifest.save()
     scores, agrees = [], []
     for labeler in map(Labeler, (manifest, current)):

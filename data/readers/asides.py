@@ -39,7 +39,8 @@ NOTICE = re.compile(
             r"transcribed by https?://\S+",
             r"(?:transcription|meeting) ended after [\d:]+.{0,4}",
             r"this editable transcript was computer generated.*",
-            r"(?:[-—=_*~] ?){3,}",
+            r"(?:[-—=_*~`] ?){3,}|>|(?:\d\d:\d\d )?-!- .*|--- Log (?:opened|closed) .*",
+            r"\W{0,4}.{1,40} (?:has )?(?:joined|left|ended) the (?:chat|conversation|meeting)\W{0,5}",
             r"page \d+(?: of \d+)?|第 ?\d+ ?页(?:.{0,3}共 ?\d+ ?页)?|- \d+ -",
             r"end of (?:transcript|session|recording)\.?|消息(?:分组|对象):.*",
         ]
@@ -82,7 +83,7 @@ _LONGEST_QUOTE = 12
 
 def quoted_lines(lines: Sequence[str]) -> set[int]:
     """The lines of earlier messages that replies repeat, by index."""
-    found, marked = set(), []
+    found, marked = set[int](), []
     for index in (n for n, line in enumerate(lines) if MAY_QUOTE.match(line)):
         if _ANGLE.match(lines[index]):
             marked.append(index)

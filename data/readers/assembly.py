@@ -6,6 +6,7 @@ from itertools import groupby
 from pathlib import PurePath
 
 from data.errors import InputError
+from data.folding import folded
 from data.i18n import plural, t
 from data.language import language_of
 from data.ratings import doubt_about, require_usable
@@ -80,9 +81,9 @@ def roles_from_names(
 
 
 def _matching(name: str, speakers: Sequence[str]) -> str | None:
-    wanted = name.strip().casefold()
-    exact = [speaker for speaker in speakers if speaker.casefold() == wanted]
-    partial = [speaker for speaker in speakers if wanted and wanted in speaker.casefold()]
+    wanted = folded(name)
+    exact = [speaker for speaker in speakers if folded(speaker) == wanted]
+    partial = [speaker for speaker in speakers if wanted and wanted in folded(speaker)]
     return exact[0] if exact else partial[0] if len(partial) == 1 else None
 
 

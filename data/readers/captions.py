@@ -104,8 +104,7 @@ def _cues(lines: list[str], draft: Draft) -> list[_Cue]:
             words = [f"<v {named[1]}>"] if named else [timing[3]] if timing[3] else []
             cues.append(_Cue(index + 1, start, end, words))
         elif event := _EVENT.fullmatch(line):
-            words = re.sub(r"\\[Nnh]", " ", event[4])
-            text = f"<v {event[3]}>{words}" if event[3].strip() else words
+            text = f"<v {event[3]}>" * bool(event[3].strip()) + re.sub(r"\\[Nnh]", " ", event[4])
             cues.append(_Cue(index + 1, seconds_in(event[1]), seconds_in(event[2]), [text]))
         elif line and not _is_identifier(lines, index) and line != "WEBVTT":
             if cues and not in_comment and not line.startswith(("Comment: 0,", "Comment: 1,")):

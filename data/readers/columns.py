@@ -117,7 +117,10 @@ def delimiters_by_likelihood(lines: list[str]) -> list[str]:
 
 def delimited_rows(lines: list[str], delimiter: str) -> Rows:
     if delimiter == "|":
-        rows = [line.strip().strip("|").split("|") for line in lines]
+        rows = [
+            re.sub(r"^\|(.*)\|$", r"\1", line.strip()).replace("<br>", "\n").split("|")
+            for line in lines
+        ]
         return [
             [] if re.fullmatch(r"[ :-]*", "".join(r)) else [c.strip(" *") for c in r] for r in rows
         ]

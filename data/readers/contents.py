@@ -9,6 +9,7 @@ from data.readers.clan import is_clan, read_clan
 from data.readers.columns import Rows, Table, delimited_rows, delimiters_by_likelihood, find_table
 from data.readers.decoding import decode, decoded, split_lines
 from data.readers.draft import (
+    BESIDE_SPEECH,
     HIDDEN,
     NOT_SPEECH,
     Draft,
@@ -52,6 +53,8 @@ def _read(name: str, data: bytes, kind: Kind, options: Options) -> Iterable[Foun
         drafts = _read_running_text(lines, options, is_wrapped=True)
         drafts[0].set_aside += furniture
         return drafts
+    if kind == "email":
+        return _read_text(name, rich_text.email_text(data), options)
     text, encoding = decoded(data, options.encoding)
     found = list(_read_text(name, _unfenced(text), options))
     for item in found:
@@ -112,6 +115,7 @@ def _read_running_text(
 
 def _read_blocks(document: documents.Document, options: Options) -> list[Found]:
     lines: list[str] = []
+    beside: list[str] = []
     tables: list[Table] = []
     is_apart = True
     for block in document.blocks:
@@ -123,10 +127,16 @@ def _read_blocks(document: documents.Document, options: Options) -> list[Found]:
         elif table := find_speech(block, options):
             tables.append(table)
             is_apart = False
+        elif cells := labelled_lines(block):
+            lines += [line for cell in cells for line in cell.split("\n")]
+            beside += [
+                x for row, cell in zip(block, cells, strict=True) for x in row if x.strip() != cell
+            ]
         else:
             lines += [line for row in block for line in "\t".join(row).split("\n")]
     found: list[Found] = [item for table in tables for item in read_table(table, options)]
     aside = [SetAside(None, line, NOT_SPEECH) for line in lines if tables and line.strip()]
+    aside += [SetAside(None, cell, BESIDE_SPEECH) for cell in beside if cell.strip()]
     aside += [SetAside(None, text, HIDDEN) for text in document.unshown if text.strip()]
     found = found if tables else [*_read_running_text(lines, options)]
     for draft in [item for item in found if isinstance(item, Draft)][:1]:
@@ -160,7 +170,7 @@ def _read_column(rows: Rows, lines: list[str], options: Options) -> list[Draft]:
     drafts = read_sessions(lines, options)
     for number, (row, line) in enumerate(zip(rows, lines, strict=True), 1):
         if others := " ".join(cell for cell in row if cell.strip() != line).strip():
-            drafts[0].set_aside.append(SetAside(number, others, NOT_SPEECH))
+            drafts[0].set_aside.append(SetAside(number, others, BESIDE_SPEECH))
     return drafts
 
 

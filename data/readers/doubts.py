@@ -14,11 +14,11 @@ from data.readers.speakers import Cast, could_be_name, is_close, is_surely_speak
 _LINES_NAMED = 8
 _LEAST_REPEAT, _LOOK_BACK = 24, 6
 _STAMP = re.compile(
-    rf"\d:\d\d:\d\d|^{times.TIME}$|^{times.DATE}$|\d ?-+> ?\d|\d{{3,}}_\d{{3,}}|[\[(]\d+(?:['′m]\d+[\"″s]|\.\d+s?[-, ]+\d+\.\d+s?)[\])]",
+    rf"\d:\d\d:\d\d|\n(?:{times.TIME}|{times.DATE})$|^{times.TIME}\n|\d ?-+> ?\d|\d{{3,}}_\d{{3,}}|[\[(]\d+(?:['′m]\d+[\"″s]|\.\d+s?[-, ]+\d+\.\d+s?)[\])]",
     re.M,
 )
 _CODE = re.compile(
-    r"</?[a-z]{1,6}[ >/.]|\{\\|\\[a-z]{1,4}\d|&(?:[a-z]{2,6}|#\d+);|\ufffd|Ã[\x80-\xbf]|â[€\x80]|[\x00-\x08\x0e-\x1f]"
+    r"(?:=[0-9A-F]{2}){2}|</?[a-z]{1,6}[ >/.]|\{\\|\\[a-z]{1,4}\d|&(?:[a-z]{2,6}|#\d+);|\ufffd|Ã[\x80-\xbf]|â[€\x80]|[\x00-\x08\x0e-\x1f]"
 )
 _LABEL = re.compile(r"^([^\s:：\d]{1,15}(?: [A-Z]\w{0,14}| \d)?) ?[:：](?!//)", re.M)
 _NUMBERED = re.compile(r"(\d{1,4})[.)]?\s")

@@ -74,6 +74,8 @@ EXPORTS = [
     _heard("Azure Speech", "phrases.*", start="offsetMilliseconds"),
     _heard("Rev", "monologues.*.elements.*", text="value", start="ts", end="end_ts"),
     _heard("Gladia", "result.transcription.utterances.*"),
+    _heard("FunASR", "sentence_info.*", speaker="spk", unit="ms"),
+    _heard("Alibaba Cloud", "transcripts.*.sentences.*", speaker="speaker_id channel_id", start="begin_time", unit="ms"),
     _heard("JSON messages", "segments.*"),
     _heard("JSON messages", "sentences.*"),
     _heard("JSON messages", "chunks.*", start="timestamp.0", end="timestamp.1"),

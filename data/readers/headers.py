@@ -70,15 +70,17 @@ def find_headers(lines: list[str], layout: Layout) -> dict[int, Header]:
         )
         if is_clock and (re.search(r"[(（\[]\d+$", name) or not is_surely_speaker(name)):
             continue
+        # An interjection that the margin has put first on its line.
+        if name and name[0] in "[(（【" and not re.search(r"[\])）】]", name):
+            continue
         found[index] = (name, text, parts.get("date"), parts.get("time"))
     spelling = tidy_names([name for name, *_ in found.values() if name])
     slips = slips_among([spelling[name] for name, *_ in found.values() if name])
     headers = {}
-    for index, (name, *rest) in found.items():
+    for index, (name, text, date, time) in found.items():
         typed = spelling.get(name)
-        headers[index] = Header(
-            slips.get(typed or "", typed), *rest, typed if typed in slips else None
-        )
+        slip = typed if typed in slips else None
+        headers[index] = Header(slips[slip] if slip else typed, text, date, time, slip)
     if layout.nameless_is_notice:
         return headers
     speakers = _speakers(headers, lines, layout)
@@ -125,6 +127,10 @@ def with_slipped_colons(headers: dict[int, Header], lines: list[str]) -> dict[in
 
 def without_title_block(headers: dict[int, Header], lines: list[str]) -> dict[int, Header]:
     """ "Counselor: Mira Vantol" over "Date: ..." names a person; it is not her first turn."""
+    if lines[0] == "---" and "---" in lines[1:30]:
+        front_matter = range(lines.index("---", 1))
+        if all(lines[n][:1].islower() for n in front_matter if n in headers):
+            headers = {index: x for index, x in headers.items() if index not in front_matter}
     order = list(headers)
     counts = Counter(header.name for header in headers.values())
     block: list[int] = []

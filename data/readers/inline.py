@@ -18,13 +18,14 @@ _STAMP = re.compile(
 # These are stamps only where most turns have one.
 _LEADING = re.compile(rf"^(?:[*-] )?({times.TIME}){UNTIL}(?:\s+[-–—|] |\s+|$)", re.M)
 _TRAILING = re.compile(rf"\s({times.CLOCK})$")
-_PAIRS = ("()", "[]", "（）", "【】", "{}", "<>")
+_PAIRS = list(zip("([（【{<", ")]）】}>", strict=True))
 _BRACKETED = "|".join(rf"\{a}{{1,2}}([^\{a}\{b}]{{1,400}})\{b}{{1,2}}" for a, b in _PAIRS)
 _ASIDE = re.compile(rf"{_BRACKETED}|(?<![\w:/])/{{1,2}}([^/]{{1,200}})/{{1,2}}(?!\w)")
 _LABELLED = re.compile(r"\s*([^:：]{1,40}?) ?[:：]\s*(.+)", re.S)
 # Where a sentence has ended, or a gap was left.
-_BREAK = r"(?:(?<=[.?!…\"”’)\]—-])\s+|(?<=[。？！…”）.?!])|\t|  +| [/|]{1,2} |\n|^)"
-_WORD_AND_COLON = re.compile(rf"{_BREAK}([^\W\d]{{1,12}}(?: ?\d{{1,3}})?) ?[:：]")
+_BREAK = r"(?:(?<=[.?!…\"”’)\]—-])\s+|(?<=[。？！…”）.?!])\s*|\t|  +| [/|]{1,2} |\n|^)"
+_MARKED = rf"{OPEN}{times.CLOCK}{CLOSE}"
+_WORD_AND_COLON = re.compile(rf"{_BREAK}(?:{_MARKED} ?)?([^\W\d]{{1,12}}(?: ?\d{{1,3}})?) ?[:：]")
 
 
 def is_interjection(line: str) -> bool:
@@ -84,7 +85,7 @@ def give_words_to_their_speakers(draft: Draft) -> None:
         else ()
     )
     cast = Cast([*names, *dict.fromkeys(x for x in found if is_surely_speaker(x))][:400])
-    label = re.compile(rf"{_BREAK}\**({cast.pattern})\** ?[:：]\**\s*")
+    label = re.compile(rf"{_BREAK}((?:{_MARKED} ?)?)\**({cast.pattern})\** ?[:：]\**\s*")
     draft.utterances = [
         part
         for utterance in draft.utterances
@@ -97,8 +98,9 @@ def _cut_at_labels(utterance: Utterance, label: re.Pattern[str], cast: Cast) -> 
     if ":" not in utterance.text and "：" not in utterance.text:
         return [utterance]
     first, *rest = label.split(utterance.text)
-    speakers = [utterance.speaker, *map(cast.named, rest[::2])]
-    return _parts(utterance, list(zip(speakers, [first, *rest[1::2]], strict=True)))
+    labelled = zip(rest[::3], rest[1::3], rest[2::3], strict=True)
+    later = [(cast.named(name), stamp + words) for stamp, name, words in labelled]
+    return _parts(utterance, [(utterance.speaker, first), *later])
 
 
 def _cut_at_interjections(utterance: Utterance, cast: Cast) -> list[Utterance]:

@@ -12,7 +12,7 @@ from data.i18n import translatable
 from data.readers.documents import refusing_damage
 from data.readers.draft import MAX_FILE_BYTES, MAX_UNPACKED_BYTES, MAX_ZIP_FILES
 
-Kind = Literal["text", "pdf", "word", "odt", "rtf", "excel", "zip"]
+Kind = Literal["text", "pdf", "word", "odt", "rtf", "email", "excel", "zip"]
 
 # Matched against the media type and the suffix that puremagic names.
 _NOT_TRANSCRIPTS = {
@@ -54,6 +54,8 @@ class Unpacking:
             return self._kind_of_zip(data)
         if data.startswith(b"{\\rtf"):
             return "rtf"
+        if re.match(rb"(?i)(?:[\w-]+:.*\n|[ \t].*\n)*?MIME-Version:", data[:20_000]):
+            return "email"
         if b"<html" not in data[:1000].lower():
             _refuse_other_kinds(data)
         return "text"

@@ -15,6 +15,7 @@ from data.readers.parts import (
     MARKED_WHEN,
     NAME,
     NUMBER,
+    SECONDS,
     TEXT,
     WHEN,
     WHEN_FIRST,
@@ -84,6 +85,7 @@ LAYOUTS = [
         rf"{_LEAD}{NAME}{BOLD} ?[:：]{{1,2}}(?!//)(?:\*\*|__|\*(?= ))?{TEXT}",
         is_loose=True,
     ),
+    Layout("Speaker: text", rf"{SECONDS}\s{{1,8}}{NAME} ?[:：\t]{TEXT}"),
     Layout("[Speaker] text", rf"{WHEN_FIRST}[\[【<]{NAME}[\]】>]{TEXT}", is_loose=True),
     Layout("Bold speaker", rf"{WHEN_FIRST}\*\*{NAME}\.?\*\*[ .–—-]*{TEXT}", is_loose=True),
     Layout(
@@ -91,7 +93,11 @@ LAYOUTS = [
         rf"{_LEAD}(?P<name>[QA问問答]\d{{0,4}})(?:[.．、)]|\t| {{2}}){TEXT}",
         is_loose=True,
     ),
-    Layout("Speaker - text", rf"{WHEN_FIRST}{NAME}(?:\t| [-–—>] |—| {{2}}){TEXT}", is_loose=True),
+    Layout(
+        "Speaker - text",
+        rf"{WHEN_FIRST}{NAME}(?:\t| [-–—>|] |—{{1,2}}| {{2}}){TEXT}",
+        is_loose=True,
+    ),
     Layout(
         "Speaker - text",
         rf"{_LEAD}(?P<name>[^\W\d]{{1,12}}(?: ?\d{{1,4}}(?= |[.、)]))?)[.、) ]{TEXT}",

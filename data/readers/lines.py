@@ -29,6 +29,7 @@ from data.readers.headers import (
 from data.readers.inline import is_interjection
 from data.readers.layouts import Layout
 from data.readers.parts import HEAD, clean_line, join_pieces, with_plain_spaces
+from data.readers.times import CLOCK
 from data.readers.timing import add_stated_times
 
 _PLAIN_CLOCK = re.compile(r"\d\d?[:：]\d\d(?: ?[AaPp][Mm])?")
@@ -119,7 +120,7 @@ class _Text:
         is_notice = self.layout.nameless_is_notice and (
             not header.name or _is_marked(self.raw_lines[span.start], header)
         )
-        said, listed = [], len(draft.set_aside)
+        said, listed = list[str](), len(draft.set_aside)
         for index in span:
             is_first = index == span.start
             if not (line := header.text if is_first else self.lines[index]):
@@ -198,7 +199,7 @@ class _Text:
 
 
 def _is_time_of_day(header: Header) -> bool:
-    return bool(header.date or re.search(r"[^\d:：;.,\-]", header.time or ""))
+    return bool(header.date or (header.time and not re.fullmatch(rf"{CLOCK}|[\d.]+", header.time)))
 
 
 def _is_marked(raw_line: str, header: Header) -> bool:

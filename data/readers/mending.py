@@ -9,12 +9,11 @@ def mend(draft: Draft) -> None:
     if draft.session:
         return
     inline.take_out_quotes(draft)
-    if draft.is_typed:
-        inline.take_out_stamps(draft)
     if draft.is_captions:
         repeats.take_out_growth(draft)
     if draft.is_typed:
         inline.give_words_to_their_speakers(draft)
+        inline.take_out_stamps(draft)
     draft.utterances = [utterance for utterance in draft.utterances if utterance.text]
     draft.set_aside.sort(key=lambda aside: aside.line or 0)
     draft.warnings += doubts_about(draft)

@@ -47,7 +47,7 @@ def read_messages(value: dict[str, Any], export: Export) -> Draft:
     text_paths, start_paths, end_paths = (
         _in_use(records, x) for x in (export.text, export.start, export.end)
     )
-    starts, ends, length = [], [], 0
+    starts, ends, length = list[str](), list[str](), 0
     for number, (scope, speaker) in enumerate(
         zip(records, _speakers(records, export), strict=True), 1
     ):
@@ -95,7 +95,7 @@ def _speakers(records: list[Scope], export: Export) -> list[str | None]:
         found = [named.get(key) for key in ids]
     else:
         columns = ([_own_or_outer(x, path) for x in records] for path in paths)
-        tried = [next(columns, [None] * len(records))]
+        tried = [next(columns, None) or list[str | None]([None] * len(records))]
         while len(set(tried[-1]) - {None}) < 2 and (column := next(columns, None)):
             tried.append(column)
         found = tried[-1] if len(set(tried[-1]) - {None}) > 1 else tried[0]

@@ -15,7 +15,7 @@ TEXT = r"\s*(?P<text>.*)"
 
 WEEKDAY = r"(?i:(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?|(?:星期|[周週]).|.요일|[(（].[)）])"
 NEAR_DAY = rf"(?:(?i:today|yesterday)|[今昨]天|{WEEKDAY})"
-UNTIL = rf"(?: ?(?:[-–—~]|-->|to) ?{CLOCK})?"
+UNTIL = rf"(?: ?(?:[-–—~～]|-->|to) ?{CLOCK})?"
 WHEN = rf"(?:{NEAR_DAY},? )?(?:(?P<date>{DATE})[,T]? {{0,2}}|\d\d?[-/]\d\d? )?(?:at )?(?P<time>{TIME}){UNTIL}"
 DATED = rf"(?P<date>{DATE})[,،]? (?:(?:à|um|at|às) )?(?P<time>{TIME}|{DOTTED_TIME})"
 DATED_AFTER = rf"(?P<time>{TIME}),? (?P<date>{DATE})"
@@ -23,6 +23,7 @@ OPEN, CLOSE = r"[\[(（【{<#]", r"[\])）】}>#]"
 MARKED_WHEN = rf"{OPEN}{WHEN}{CLOSE}"
 ANY_WHEN = rf"{OPEN}?{WHEN}{CLOSE}?"
 BETWEEN = r"(?:,? ?[-–—|•·@] ?|[,:：]?[ \t]{1,8})"
+SECONDS = r"[\[(]?(?P<time>\d{1,6}\.\d{1,6})s?(?:\t| ?[-–,]+>? ?)\d{1,6}\.\d{1,6}s?[\])]?"
 WHEN_FIRST = rf"(?:{ANY_WHEN}[ \t]*[-–—|,]?[ \t]*)?"
 
 # A name and its stamp fit in this, so no pattern has to look at the rest of an enormous line.

@@ -1,5 +1,7 @@
-"""Paragraphs and tables from RTF, OpenDocument text and web pages."""
+"""Paragraphs and tables from RTF, OpenDocument text, web pages and emails."""
 
+import email
+import email.policy
 import io
 import re
 from collections.abc import Iterator
@@ -78,7 +80,21 @@ def odt_document(data: bytes) -> Document:
             for element in body.get_elements(f"descendant::{tag}"):
                 unshown += [x.inner_text for x in element.get_elements("descendant::text:p")]
                 element.delete()
+        hiding = body.get_elements("//style:style[style:text-properties/@text:display='none']")
+        styles = {style.get_attribute("style:name") for style in hiding}
+        for element in body.get_elements("descendant::*[@text:style-name]") if styles else ():
+            if element.get_attribute("text:style-name") in styles:
+                unshown.append(element.inner_text)
+                element.delete()
         return Document(list(blocks(body)), unshown)
+
+
+def email_text(data: bytes) -> str:
+    with refusing_damage("email"):
+        body = email.message_from_bytes(data, policy=email.policy.default).get_body(
+            ("plain", "html")
+        )
+        return clean_text(body.get_content()) if body else ""
 
 
 def looks_like_html(text: str) -> bool:

@@ -13,10 +13,10 @@ from data.readers.times import DATE
 _LINE_NUMBER = re.compile(r"L?(\d{1,5})(?:[.):|]?(?:\s+|$)|[、．])")
 _NUMERAL = r"\d{1,3}|one|two|three|four|five|six|seven|eight|nine|ten|[ivx]{1,4}"
 _ORDINAL = r"first|second|third|fourth|fifth|sixth|\d{1,2}(?:st|nd|rd|th)"
-_MEETING = "session|interview|meeting|visit|transcript|verbatim"
+_MEETING = "session|case|interview|meeting|visit|transcript|verbatim"
 _SESSION_HEADING = re.compile(
     rf"[\W_]*(?:[^:：.?!。？！]{{0,30}}[-–—,，|] ?|\w+ )?(?:(?:{_MEETING}) ?(?:no\.?|number|#|:)? ?({_NUMERAL})\b"
-    rf"|({_ORDINAL}) (?:{_MEETING})|第 ?(.{{1,3}}?) ?[次节節](?:心理)?(?:[咨諮][询詢商]|[会會面访訪][谈談]|治[疗療])?(?:逐字稿|[记記][录錄])?)"
+    rf"|(?:案例|[个個]案|[会會][谈談]) ?([一二三四五六七八九十\d]{{1,3}})|({_ORDINAL}) (?:{_MEETING})|第 ?(.{{1,3}}?) ?[次节節](?:心理)?(?:[咨諮][询詢商]|[会會面访訪][谈談]|治[疗療])?(?:逐字稿|[记記][录錄])?)"
     rf"(?: ?[-–—:：,，(（|·/].{{0,60}}| (?:of \d+|{DATE}|transcript).{{0,30}})?[\W_]*(?<![.?!。？！])",
     re.I,
 )
@@ -35,7 +35,7 @@ _CLOSING = re.compile(
     r"\w{0,4}[】）\]]?(?:[:：].*)?",
     re.I,
 )
-_RULE = re.compile(r"(?:[-—=_*] ?){3,}")
+_RULE = re.compile(r"(?:[-—=_*`] ?){3,}|--")
 # More turns than this below a closing line show that the session went on.
 _MOST_NAMES_IN_NOTES = 2
 
@@ -62,7 +62,7 @@ def session_starts(lines: list[str], headers: Mapping[int, Header]) -> dict[int,
     """By the index of its first line, each session's heading. A running head starts none."""
     turns = [index for index, header in headers.items() if header.name]
     starts: dict[int, str | None] = {0: None}
-    last, seen = 0, {}
+    last, seen = 0, dict[re.Pattern[str], str]()
     for index, line in enumerate(lines):
         if index in headers or len(line) > HEAD / 2:
             continue

@@ -28,7 +28,7 @@ _ROLE_WORDS: dict[Role, str] = {
 }
 _ROLE = {role: re.compile(rf"(?:the )?(?:{words})\.?", re.I) for role, words in _ROLE_WORDS.items()}
 _NUMBERED = re.compile(r"(.*?)[ ._-]?[(（\[]?\d{1,4}[a-z]?[)）\]]?")
-_BRACKETED = re.compile(r"(.*?) ?[(（]([^()（）]*)[)）]")
+_BRACKETED = re.compile(r"(.*?) ?[(（\[【]([^()（）\[\]]*)[)）\]】]")
 _OTHER_SPEAKER = re.compile(
     r"(?:unknown(?: speaker)?|speaker|spk|participant|[说說][话話]人|[发發]言[人者]|[讲講][话話]人)[ _]?\w{0,3}"
     r"|s\d\d?|[问問答]|mother|father|mum|mom|dad|wife|husband|partner|son|daughter|parent|supervisor|interpreter"
@@ -72,7 +72,10 @@ def role_named(speaker: str) -> Role | None:
 def tidy_names(names: Sequence[str]) -> dict[str, str]:
     """One spelling for each speaker: case, markup, a turn number and a stage direction go."""
     counts = Counter(names)
-    bare = {name: " ".join(_one_form(name).strip("*_[]【】 \t").split()) for name in counts}
+    bare = {
+        name: " ".join(re.sub(r"^[\[【](.*)[\]】]$", r"\1", _one_form(name).strip("*_ \t")).split())
+        for name in counts
+    }
     for name, spelling in bare.items():
         bracketed = _BRACKETED.fullmatch(spelling)
         if bracketed and (role_named(bracketed[1]) or bracketed[1] in counts):

@@ -33,7 +33,7 @@ def find_speech(rows: Rows, options: Options) -> Table | None:
     """Known headings first; else a column of role words beside the wordiest one."""
     if table := find_table(rows, options, {"speaker", "text"}):
         return table
-    table = find_table(rows, options, {"counselor", "client"})
+    table = find_table(rows, options, {"counselor", "client"}) or _headed_by_roles(rows)
     if table and "text" not in table.columns and _is_side_by_side(table):
         return _stacked(table)
     return _by_content(rows) or find_table(rows, options, {"text", "time"})
@@ -48,7 +48,7 @@ def labelled_lines(rows: Rows) -> list[str] | None:
             for cell in cells[:200]
             if re.search("[:：].", cell[:40])
         ]
-        if sum(bool(role_named(x)) for x in labels) > max(2, 0.6 * len(cells[:200])):
+        if sum(bool(role_named(x)) for x in labels) > max(1, 0.6 * len(cells[:200])):
             return cells
     return None
 
@@ -190,6 +190,21 @@ def _words(table: Table, row: list[str], number: int, draft: Draft) -> str:
         )
     # Our own CSV guards a cell that a spreadsheet would run.
     return text[1:] if re.match("'[=+@-]", text) else text
+
+
+def _headed_by_roles(rows: Rows) -> Table | None:
+    """Such as "Client says" and "咨询师回应"."""
+    leads = [
+        re.sub(
+            r"(?i)[ _]?(?:says|said|text|words|utterance|response|reply|发言|回[应复答]|话语)$",
+            "",
+            x.strip()[:40],
+        )
+        for x in (rows[0] if rows else ())
+    ]
+    places = {str(role): place for place, lead in enumerate(leads) if (role := role_named(lead))}
+    is_heading = len(places) == 2 and leads != [x.strip() for x in rows[0]]
+    return Table(rows[0], places, rows[1:], []) if is_heading else None
 
 
 def _is_side_by_side(table: Table) -> bool:

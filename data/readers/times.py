@@ -20,7 +20,10 @@ _HALF_DAY = f"(?:{_MORNING}|{_EVENING})"
 _MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[A-Za-z]{0,6}\.?"
 
 # After the seconds, video counts frames and f4transkript tenths.
-CLOCK = r"\d{1,3}[:：]\d{1,2}(?:[:：]\d{1,2}(?:[:;]\d\d(?!\d)|-\d(?![\d:]))?)?(?:[.,]\d{1,6})?"
+CLOCK = (
+    r"(?:\d{1,3}[:：]\d{1,2}(?:[:：]\d{1,2}(?:[:;]\d\d(?!\d)|-\d(?![\d:]))?)?(?:[.,]\d{1,6})?"
+    r"""|\d{1,3}(?:['’′]\d\d(?:["”″]|'')|分\d\d?秒|m ?\d\d?s))"""
+)
 TIME = rf"(?:{_HALF_DAY} ?)?{CLOCK}(?: ?{_HALF_DAY})?"
 # Finland and Indonesia write 14.05. It is only a time when a date stands beside it.
 DOTTED_TIME = rf"(?:klo |kl\. )?\d{{1,2}}(?:\.| ?h ?)\d\d(?:\.\d\d)?(?: ?{_HALF_DAY})?"
@@ -35,13 +38,13 @@ _EXCEL_EPOCH = dt.date(1899, 12, 30)
 
 def seconds_in(stamp: str, *, wall_clock: bool = False) -> float | None:
     """Two parts are minutes and seconds in a recording, but hours and minutes on a wall clock."""
+    if not wall_clock and re.fullmatch(r"\d{1,6}\.\d+", stamp):
+        return float(stamp)
     found = re.search(CLOCK, stamp)
     clock = found[0] if found else ":".join(re.findall(r"\d{1,2}", stamp)[:3]) if wall_clock else ""
     if not clock:
         return None
-    parts = [
-        float(part) for part in re.split("[:：;]", re.sub(r"-\d", "", clock).replace(",", "."))[:3]
-    ]
+    parts = [float(x) for x in re.findall(r"\d+(?:\.\d+)?", clock.replace(",", "."))[:3]]
     words = stamp.replace(clock, "")
     evening, morning = (words and re.search(x, words) for x in (_EVENING, _MORNING))
     if len(parts) == 2 and (wall_clock or evening or morning):

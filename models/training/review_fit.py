@@ -196,7 +196,7 @@ def _fit(
     for batch in order:
         for example in (examples[n] for n in batch.tolist()):
             (loss_of(weights, example, drop) * example.weight).backward()
-        weights["vectors"].grad *= is_used  # type: ignore[operator]
+        weights["vectors"].grad *= is_used
         torch.nn.utils.clip_grad_norm_(weights.values(), 200)
         optimiser.step()
         optimiser.zero_grad()
