@@ -102,10 +102,18 @@ def _members(value: Any) -> list[Any]:
             inner = inner.get(key) if isinstance(inner, dict) else None
         if isinstance(inner, list) and inner and not _is_message(inner[0]):
             return inner
+    if isinstance(value, dict) and _is_by_column(value):
+        rows = next(iter(value.values()))
+        return [{name: column.get(row) for name, column in value.items()} for row in rows]
     if isinstance(value, dict) and isinstance(messages := value.get("messages"), list):
         several = _by_session(messages)
         return several if len(several) > 1 else [value]
     return value if isinstance(value, list) else [value]
+
+
+def _is_by_column(value: dict[str, Any]) -> bool:
+    """As pandas writes a table."""
+    return 1 < len(value) < 100 and all(isinstance(x, dict) and "0" in x for x in value.values())
 
 
 def _is_unused_chat(value: Any) -> bool:
