@@ -76,8 +76,12 @@ _QUOTES = [
     (re.compile(r"「[^「」:：]{1,40}[:：]"), re.compile(r"」$")),
     (re.compile(r"[\[【(（]?(?:引用|回复|回覆) ?[^:：，。]{0,30}[:：]|[↪↩╭┌]"), None),
 ]
-_ANGLE = re.compile(r"> (.*)")
-MAY_QUOTE = re.compile(r"^(?:> |Replying to|「|.?引用|.?回[复覆]|[↪↩╭┌])", re.M)
+# "> Name:" alone starts a message in Telegram's copies.
+_ANGLE = re.compile(r"> .*[^:：]$")
+# WeChat's, below a quotation.
+_DASHES = "- - - - -"
+QUOTE_AT_THE_END = re.compile(r"\[引用[ :：].{1,400}\]$")
+MAY_QUOTE = re.compile(r"^(?:> |- - -|Replying to|「|.?引用|.?回[复覆]|[↪↩╭┌])", re.M)
 _LONGEST_QUOTE = 12
 
 
@@ -87,6 +91,11 @@ def quoted_lines(lines: Sequence[str]) -> set[int]:
     for index in (n for n, line in enumerate(lines) if MAY_QUOTE.match(line)):
         if _ANGLE.match(lines[index]):
             marked.append(index)
+        if lines[index].startswith(_DASHES) and index and lines[index - 1].endswith(('"', "”")):
+            above = range(index - 1, max(index - _LONGEST_QUOTE, -1), -1)
+            found.update(
+                range(next((n for n in above if lines[n].startswith(('"', "“"))), index), index)
+            )
         for opening, closing in _QUOTES:
             if opening.match(lines[index]):
                 below = range(index, min(index + _LONGEST_QUOTE, len(lines)))

@@ -21,6 +21,7 @@ _TRAILING = re.compile(rf"\s({times.CLOCK})$")
 _PAIRS = list(zip("([（【{<", ")]）】}>", strict=True))
 _BRACKETED = "|".join(rf"\{a}{{1,2}}([^\{a}\{b}]{{1,400}})\{b}{{1,2}}" for a, b in _PAIRS)
 _ASIDE = re.compile(rf"{_BRACKETED}|(?<![\w:/])/{{1,2}}([^/]{{1,200}})/{{1,2}}(?!\w)")
+_OPENING = re.compile(r"[(\[（【{</]")
 _LABELLED = re.compile(r"\s*([^:：]{1,40}?) ?[:：]\s*(.+)", re.S)
 # Where a sentence has ended, or a gap was left.
 _BREAK = r"(?:(?<=[.?!…\"”’)\]—-])\s+|(?<=[。？！…”）.?!])\s*|\t|  +| [/|]{1,2} |\n|^)"
@@ -65,6 +66,10 @@ def take_out_stamps(draft: Draft) -> None:
 
 
 def take_out_quotes(draft: Draft) -> None:
+    for utterance in (u for u in draft.utterances if u.text.endswith("]")):
+        if found := asides.QUOTE_AT_THE_END.search(utterance.text):
+            draft.set_aside.append(SetAside(utterance.line, found[0], QUOTED))
+            utterance.text = utterance.text[: found.start()]
     for utterance in (u for u in draft.utterances if asides.MAY_QUOTE.search(u.text)):
         lines = utterance.text.split("\n")
         quoted = asides.quoted_lines(lines) | {n for n, x in enumerate(lines) if x.startswith("> ")}
@@ -118,7 +123,7 @@ def _cut_at_interjections(utterance: Utterance, cast: Cast) -> list[Utterance]:
                 start = found.end()
         yield utterance.speaker, utterance.text[start:]
 
-    return _parts(utterance, list(pieces()))
+    return _parts(utterance, list(pieces())) if _OPENING.search(utterance.text) else [utterance]
 
 
 def _parts(whole: Utterance, pieces: list[tuple[str | None, str]]) -> list[Utterance]:

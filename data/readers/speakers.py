@@ -176,7 +176,7 @@ def is_surely_speaker(name: str) -> bool:
 
 def real_speakers(prefixes: Sequence[str], text: str, *, all_lines_prefixed: bool) -> set[str]:
     """Which of the words that stand before a colon are people, and not the start of a sentence."""
-    counts = Counter(prefix for prefix in prefixes if could_be_name(prefix))
+    counts = {prefix: n for prefix, n in Counter(prefixes).items() if could_be_name(prefix)}
     everyday = set(re.findall(r"\b[a-z]+\b", text[:500_000]))
 
     def looks_like_name(prefix: str) -> bool:

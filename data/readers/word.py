@@ -1,6 +1,7 @@
 """Read a Word file as it shows with every tracked change accepted."""
 
 import io
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -31,7 +32,13 @@ def word_document(data: bytes) -> Document:
 def with_name_marked(runs: list[tuple[str, bool]]) -> str:
     """A bold name may be all that marks the speaker. A tab says the same in plain text."""
     text = "".join(words for words, _ in runs)
-    plain_from = next((i for i, (words, bold) in enumerate(runs) if words.strip() and not bold), 0)
+    # A stamp in plain type may come first.
+    plain = (
+        i
+        for i, (words, bold) in enumerate(runs)
+        if not bold and not re.fullmatch(r"[\W\d]*", words)
+    )
+    plain_from = next(plain, 0) if any(bold for _, bold in runs[:3]) else 0
     lead = "".join(words for words, _ in runs[:plain_from])
     rest = text[len(lead) :]
     if (
