@@ -105,6 +105,11 @@ def test_every_word_is_in_its_speakers_turn_or_listed_as_set_aside():
         assert all(x[:-1] in listed for x in unsaid), text
 
 
+def test_a_note_with_a_time_in_it_stays_whole():
+    [draft] = read("T: And then?\nC: I [inaudible 00:01:33] left.")
+    assert (draft.utterances[1].text, draft.warnings) == ("I [inaudible 00:01:33] left.", [])
+
+
 TALK = (
     "Therapist: How was the week?\nClient: Long.\nTherapist: Long how?\nClient: Too many shifts.\n"
 )

@@ -14,7 +14,7 @@ from data.readers.speakers import Cast, could_be_name, is_close, is_surely_speak
 _LINES_NAMED = 8
 _LEAST_REPEAT, _LOOK_BACK = 24, 6
 _STAMP = re.compile(
-    rf"\d:\d\d:\d\d|\n(?:{times.TIME}|{times.DATE})$|^{times.TIME}\n|\d ?-+> ?\d|\d{{3,}}_\d{{3,}}|[\[(]\d+(?:['′m]\d+[\"″s]|\.\d+s?[-, ]+\d+\.\d+s?)[\])]",
+    rf"\d:\d\d:\d\d(?![\])）])|\n(?:{times.TIME}|{times.DATE})$|^{times.TIME}\n|\d ?-+> ?\d|\d{{3,}}_\d{{3,}}|[\[(]\d+(?:['′m]\d+[\"″s]|\.\d+s?[-, ]+\d+\.\d+s?)[\])]",
     re.M,
 )
 _CODE = re.compile(

@@ -11,9 +11,10 @@ from data.readers.parts import CLOSE, OPEN, UNTIL
 from data.readers.speakers import Cast, is_surely_speaker
 
 _LONG_CLOCK = rf"(?=\d{{1,2}}:\d\d:\d\d){times.CLOCK}"
-# Nobody says a time in brackets, or one with seconds. "At 3:30" is speech.
+# Nobody says a time in brackets, or one with seconds. "At 3:30" is speech, and
+# "[inaudible 00:01:33]" is one note.
 _STAMP = re.compile(
-    rf" ?(?:{OPEN}(?:at )?({times.CLOCK}){UNTIL}{CLOSE}|(?<![\w:])(?<!at )(?=0)({_LONG_CLOCK}){UNTIL}(?![\w:]))"
+    rf" ?(?:{OPEN}(?:at )?({times.CLOCK}){UNTIL}{CLOSE}|(?<![\w:])(?<!at )(?=0)({_LONG_CLOCK}){UNTIL}(?![\w:\])）]))"
 )
 # These are stamps only where most turns have one.
 _LEADING = re.compile(rf"^(?:[*-] )?({times.TIME}){UNTIL}(?:\s+[-–—|] |\s+|$)", re.M)

@@ -159,7 +159,8 @@ def _draft(table: Table, rows: Numbered, order: DateOrder | None) -> Draft:
         draft.utterances.append(Utterance(speaker, text, label=label, line=number))
         stamps.append(_stamp(table, row))
         ends.append(table.cell(row, "end_time"))
-    add_column_times(draft, stamps, ends, unit=table.cell(table.headings, "time"), order=order)
+    unit, is_numbered = table.cell(table.headings, "time"), "utterance_id" in table.columns
+    add_column_times(draft, stamps, ends, unit=unit, order=order, is_in_order=is_numbered)
     return draft
 
 

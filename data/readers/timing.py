@@ -76,13 +76,14 @@ def add_column_times(
     *,
     unit: str = "",
     order: DateOrder | None = None,
+    is_in_order: bool = False,
 ) -> None:
     """For rows and records, which can be in any order. `unit` is their heading, or the like."""
     both = _seconds([*starts, *ends], len(starts), unit.lower(), order)
     for utterance, start, end in zip(draft.utterances, both, both[len(starts) :], strict=False):
         utterance.time, utterance.end_time = start, end
     known = [time for time in both[: len(starts)] if time is not None]
-    if len(known) == len(starts) > 2:
+    if len(known) == len(starts) > 2 and not is_in_order:
         _put_in_order(draft, is_dated=min(known) > _DATED)
     if known and next(u.time for u in draft.utterances if u.time is not None) > 4 * _HOUR:
         _count_from_first(draft.utterances)
