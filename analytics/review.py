@@ -9,6 +9,7 @@ from analytics.moments import Moment, key_moments
 from data.i18n import t, translatable
 from data.moments import RISK_HANDLED, RISK_LEFT_OPEN, Suggestion
 from data.places import turn_name
+from data.scheme import CUES
 from data.taxonomy import CHALLENGING, CLIENT, COUNSELOR, DEEPER, NEGATIVE, Role
 from data.transcript import Session
 
@@ -45,6 +46,12 @@ def moments_of(session: Session, count: int = 5, *, with_doubtful: bool = False)
     return chosen[:count]
 
 
+def _is_raised(cue: safety.Cue) -> bool:
+    """The model often takes harsh treatment for abuse, so that cue is listed but is no moment yet."""
+    is_unread = cue.sentence.flag == "open" and cue.sentence.annotations[CUES].source.is_machine
+    return cue.sentence.risk != "harmed_by_others" or len(cue.kinds) > 1 or not is_unread
+
+
 class _Passages:
     def __init__(self, session: Session) -> None:
         self._session, self._lines = session, list(session.sentences())
@@ -74,7 +81,7 @@ class _Passages:
     def about_risk(self) -> Iterator[Moment]:
         """From the cues and steps as they stand now, so that dismissing a cue takes its moment away."""
         sure = [x for x in safety.risk_cues(self._session) if x.is_sure]
-        standing = [x for x in sure if x.sentence.flag != "dismissed"]
+        standing = [x for x in sure if x.sentence.flag != "dismissed" and _is_raised(x)]
         for danger in safety.dangers(standing)[:_MOST_ABOUT_RISK]:
             if self._session.moments is None:
                 return

@@ -106,7 +106,9 @@ def assert_whole(command):
     layout = "turn:<i4 floor:<i4 length:<i4 topics:<u2 fifth:i1 label:i1 stage:i1 risk:i1 is_client:? is_reviewed:? is_unsure:? is_denial:? is_open_flag:?"
     for row in store.sessions.listing().itertuples():
         old = np.frombuffer(tracks[row.id], [tuple(x.split(":")) for x in layout.split()])
-        assert all((old[column] == row.track[column]).all() for column in old.dtype.names)
+        # Floors are worked out again, since a backchannel ends none.
+        kept = set(old.dtype.names) - {"floor"}
+        assert [x for x in kept if (old[x] != row.track[x]).any()] == []
 
 
 @pytest.mark.parametrize("journal", ["DELETE", "WAL"])

@@ -62,7 +62,7 @@ def test_a_risk_is_open_until_it_is_asked_about_and_followed_through():
 def test_a_passage_with_an_open_cue_is_no_strength(moments):
     session = replace(scripted("IN | EX | RS | CO"), moments=moments)
     assert [x.is_strength for x in moments_of(session)] == [True]
-    assert moments_of(with_sentence(session, 1, risk="plan")) == []
+    assert not any(x.is_strength for x in moments_of(with_sentence(session, 1, risk="plan")))
 
 
 def test_a_doubtful_moment_is_shown_only_on_request_and_a_quiet_session_has_none():

@@ -174,30 +174,53 @@ def test_a_goal_returns_in_that_counselors_later_sessions_only(workspace):
     assert shown == [["Reflect first"], [], []]
 
 
-def test_how_else_finds_a_rupture_that_led_deeper(workspace):
-    other, _ = workspace.add(scripted("IO | GI | CF | DF | RF | EX"))
-    pressed_on, _ = workspace.add(scripted("IO | GI | CF | DF | CF | EX", "Again"))
-    in_crisis, _ = workspace.add(
-        with_sentence(scripted("IO | GI | CF | DF | RF | EX", "Grave"), 3, risk="plan")
+def said(script, *words):
+    """A scripted session in which the client's first answers are these words."""
+    session, given = scripted(script), iter(words)
+    return session.with_turns(
+        replace(turn, text=text, sentences=(replace(turn.sentences[0], end=len(text)),))
+        if turn.role == "client" and (text := next(given, None))
+        else turn
+        for turn in session.turns
     )
-    key, _ = workspace.add(session := scripted("IN | DF | CF | DF"))
-    found = how_else(workspace, key, session, key_moments(Caseload.of([session]))[0])
-    assert not {pressed_on, in_crisis} & {excerpt.key for excerpt in found}
-    assert (found[0].key, [line.sentence.label for line in found[0].lines]) == (
+
+
+def ways_out(workspace, session):
+    key, _ = workspace.add(session)
+    return how_else(workspace, key, session, key_moments(Caseload.of([session]))[0], 20)
+
+
+def test_how_else_matches_on_meaning_and_leaves_out_bad_examples(workspace):
+    alike = "I have tried that already, and it does not work for me."
+    other, _ = workspace.add(said("IO | GI | CF | DF | RF | EX", "Fine.", alike))
+    unfit = [
+        said("IO | GI | CF | DF | RF | EX", "Well.", "My brother sold the car on Tuesday."),
+        said("IO | GI | CF | DF | CF | EX", "Again.", alike),
+        with_sentence(said("IO | GI | CF | DF | RF | EX", "Grave.", alike), 3, risk="plan"),
+    ]
+    for session in unfit:
+        workspace.add(session)
+    found = ways_out(workspace, said("IN | DF | CF | DF", "I already tried that, it doesn't work."))
+    [stored] = [excerpt for excerpt in found if excerpt.key]
+    assert (stored.key, [line.sentence.label for line in stored.lines]) == (
         other,
         ["defending", "reflection_of_feelings", "extending"],
     )
 
 
-@pytest.mark.parametrize("language", ["en", "zh"])
-@pytest.mark.parametrize("reaction", ["DF", "EC", "SH", "SA"])
-def test_with_nothing_stored_a_rupture_still_has_an_example_of_its_own_kind(
-    workspace, language, reaction
-):
-    session = replace(scripted(f"IN | {reaction} | CF | DF"), language=language)
-    key, _ = workspace.add(session)
-    [best, *_] = how_else(workspace, key, session, key_moments(Caseload.of([session]))[0])
-    assert sentence_at(session, 1).label in [line.sentence.label for line in best.lines]
+@pytest.mark.parametrize(
+    ("language", "common", "odd"),
+    [
+        ("en", "That won't work, I have tried it before.", "The ferry leaves at nine."),
+        ("zh", "这些方法我都试过了，没有用。", "渡轮九点开。"),
+    ],
+)
+def test_with_nothing_stored_only_a_near_scene_is_shown(workspace, language, common, odd):
+    near, far = (
+        ways_out(workspace, replace(said("IN | DF | CF | DF", x), language=language))
+        for x in (common, odd)
+    )
+    assert (near[0].key, near[0].session.language, far) == (None, language, [])
 
 
 def test_search_by_words_label_and_doubt(workspace):

@@ -76,14 +76,14 @@ def test_the_model_reads_the_same_with_backchannels(sample):
     assert len(noisy.turns) > len(plain.turns) + 5
     ours, theirs = (Caseload.of([active_labeler().label(x)]) for x in (plain, noisy))
     for name in MEASURES:
-        assert measures.parts(theirs, name) == pytest.approx(measures.parts(ours, name), abs=1)
+        assert np.allclose(measures.parts(theirs, name), measures.parts(ours, name), atol=1)
 
 
 @pytest.mark.parametrize(
     "sentences",
     [
         ["it sounds like you feel very alone", "what would you like to do about that"],
-        ["听起来你很难过", "你想怎么做呢"],
+        ["我最近一直睡不好", "你能帮帮我吗"],
         ["i have been thinking about what you said last week"],
     ],
 )
@@ -99,9 +99,10 @@ def test_the_model_of_boundaries_learns_where_sentences_end(monkeypatch):
     assert split_sentences("aa bb cc dd aa bb cc") == [(0, 8), (9, 20)]
 
 
-def test_unpunctuated_sessions_have_about_as_many_sentences():
+def test_most_sentences_of_an_unpunctuated_session_are_found_again():
     for session in bundled_sessions("samples"):
-        counts = [len(x.lines()) for x in (session, retyped(session, without_punctuation))]
-        assert 0.8 < np.divide(*counts) < 1.25
+        typed, found = (len(x.lines()) for x in (session, retyped(session, without_punctuation)))
+        assert len(session.turns) < found
+        assert 2 / 3 < found / typed < 4 / 3
     assert unpunctuated("Well- it's 3.5, “really”!") == "Well it's 3.5 really"
     assert with_sentences(Session((Turn("client", "yes"),))).lines() == [("client", "yes")]

@@ -140,7 +140,7 @@ def without_title_block(headers: dict[int, Header], lines: list[str]) -> dict[in
         if not _is_name(header) or header.name in (headers[n].name for n in block):
             break
         block.append(index)
-    if not block or len(block) == len(order):
+    if not block or len({headers[index].name for index in order[len(block) :]}) < 2:
         return headers
     around = lines[max(0, block[0] - 2) : order[len(block)]]
     is_cast = len(block) > 1 and all(len(headers[i].text.split()) > 1 for i in block)
@@ -157,6 +157,7 @@ def _is_name(header: Header) -> bool:
     text = re.sub(r" ?[(（,，].*", "", header.text[:HEAD])
     return (
         0 < len(text.split()) <= 4
+        and text[0].isalnum()
         and len(text) < 30
         and len(header.text) < 60
         and (
