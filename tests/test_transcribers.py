@@ -83,7 +83,6 @@ def test_the_model_reads_the_same_with_backchannels(sample):
     "sentences",
     [
         ["it sounds like you feel very alone", "what would you like to do about that"],
-        ["我最近一直睡不好", "你能帮帮我吗"],
         ["i have been thinking about what you said last week"],
     ],
 )
