@@ -4,12 +4,11 @@ import json
 from pathlib import Path
 
 import click
-import numpy as np
 
 from models.labeler import Labeler
 from models.manifest import SHIPPED, load_manifest
 from models.training.readings import load_readings
-from workflows.alternatives import BAR, opening_of
+from workflows.alternatives import BARS, opening_of
 from workflows.bundled import bundled_sessions
 from workflows.excerpts import Excerpt
 
@@ -28,12 +27,13 @@ def main(public: Path) -> None:
         pair = [Excerpt(None, sessions[name], *span) for name, *span in judged["pair"]]
         vectors = labeler.meanings(judged["language"], list(map(opening_of, pair)))
         assert vectors is not None
-        rows.append((float(vectors[0] @ vectors[1]), judged["usable"]))
-    likeness, usable = np.array(rows).T
-    for bar in sorted({BAR, *np.arange(0.2, 0.85, 0.05).round(2).tolist()}):
-        print(
-            f"From {bar:.2f}: {usable[likeness >= bar].sum():.0f} of {(likeness >= bar).sum()} usable"
-        )
+        rows.append((judged["language"], float(vectors[0] @ vectors[1]), judged["usable"]))
+    for language, chosen in BARS.items():
+        for bar in sorted({0, chosen - 0.1, chosen, chosen + 0.1}):
+            shown = [
+                usable for own, likeness, usable in rows if own == language and likeness >= bar
+            ]
+            print(f"{language}, from {bar:.2f}: {sum(shown)} of {len(shown)} usable")
 
 
 if __name__ == "__main__":

@@ -23,7 +23,7 @@ SIDE_OF = dict.fromkeys(
 LEARNED_KINDS = [kind for kind in SIDE_OF if kind not in (RISK_LEFT_OPEN, RISK_HANDLED)]
 # The chance of a single reader's raising it, from which a kind is right seven times in ten.
 # Some kinds reach that at none.
-BARS = {"rupture": 0.53, "pushing_on": 0.53, "questions": 0.55, "attuned": 0.48, "opened": 0.55}
+BARS = {"rupture": 0.62, "pushing_on": 0.56, "attuned": 0.65, "opened": 0.7}
 
 
 @dataclass(frozen=True, slots=True)

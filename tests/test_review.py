@@ -12,6 +12,7 @@ from analytics import safety, transitions
 from analytics.caseload import Caseload
 from analytics.review import moments_of
 from data import native
+from data.annotations import Annotation, Source
 from data.moments import LEARNED_KINDS, SIDES, Suggestion
 from data.sentences import with_sentences
 from data.taxonomy import DEEPER
@@ -63,6 +64,15 @@ def test_a_passage_with_an_open_cue_is_no_strength(moments):
     session = replace(scripted("IN | EX | RS | CO"), moments=moments)
     assert [x.is_strength for x in moments_of(session)] == [True]
     assert not any(x.is_strength for x in moments_of(with_sentence(session, 1, risk="plan")))
+
+
+def test_abuse_is_a_moment_once_a_child_or_a_person_bears_it_out():
+    said = {"cues": Annotation("harmed_by_others", Source.MODEL, 0.9)}
+    child = {"children": Annotation(True, Source.MODEL)}
+    session = with_sentence(replace(scripted("IO | GI | RS"), moments=()), 1, annotations=said)
+    assert kinds(session) == []
+    for change in ({"annotations": said | child}, {"marks": (Mark("flag", "acknowledged"),)}):
+        assert kinds(with_sentence(session, 1, **change)) == ["risk_left_open"]
 
 
 def test_a_doubtful_moment_is_shown_only_on_request_and_a_quiet_session_has_none():

@@ -9,7 +9,7 @@ from analytics.moments import key_moments
 from analytics.safety import risk_cues
 from data.transcript import Mark, Note, Review
 from models.risk_phrases import cue_in
-from tests.support.sessions import scripted, sentence_at, with_sentence
+from tests.support.sessions import scripted, with_sentence
 from workflows.alternatives import how_else
 from workflows.excerpts import search
 from workflows.presenting.report import report_html

@@ -15,8 +15,8 @@ from workflows.excerpts import Excerpt, excerpts_at
 from workflows.labelling import active_labeler
 from workflows.workspace import Workspace, bundled_id
 
-# The cosine from which seven matches in ten are usable: see `benchmarks.alternatives`.
-BAR = 0.5
+# The cosine from which about seven matches in ten are usable: see `benchmarks.alternatives`.
+BARS = {"en": 0.45, "zh": 0.55}
 _MOST_STORED, _OPENING_SENTENCES = 30, 4
 # In these the counselor's choice follows the client's words in the moment, not those before it.
 _OPENED_BY_THE_CLIENT = (
@@ -43,8 +43,9 @@ _IN_QUESTION = {
 def how_else(
     workspace: Workspace, key: str, session: Session, moment: Moment, count: int = 3
 ) -> list[Excerpt]:
-    """The closest first, and none that is below `BAR`."""
-    return [x for x, likeness in ranked(workspace, key, session, moment)[:count] if likeness >= BAR]
+    """The closest first, and none that is below the bar."""
+    bar = BARS.get(language_of(session), max(BARS.values()))
+    return [x for x, likeness in ranked(workspace, key, session, moment)[:count] if likeness >= bar]
 
 
 def ranked(
