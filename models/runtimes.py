@@ -3,9 +3,9 @@
 import os
 import sys
 import threading
-from importlib.util import find_spec
 from typing import Any, Protocol
 
+from models.int8_graph import probe_graph
 from models.outputs import Floats
 
 
@@ -61,5 +61,9 @@ class OpenVino:
 
 
 def best_runtime() -> type[Runtime]:
-    """OpenVINO is installed only where it is the faster."""
-    return OpenVino if find_spec("openvino") else OnnxRuntime
+    """OpenVINO is installed only where it is the faster, but it refuses some instruction sets."""
+    try:
+        OpenVino(probe_graph(standard=True), 1)
+    except (ImportError, RuntimeError):
+        return OnnxRuntime
+    return OpenVino
