@@ -89,9 +89,9 @@ class _Passages:
             taken = {x.name for x in safety.checklist(self._session, danger) if x.place is not None}
             is_asked = bool(taken & {"asks_directly", "asks_plan"})
             if is_asked and taken & {"safety_plan", "refers"}:
-                kind, reason = RISK_HANDLED, translatable("The client said {client}. A direct question was found, and a plan for safety or a referral.")  # fmt: skip
+                kind, reason = RISK_HANDLED, translatable("The client said {client}. A question about it was found, and a plan for safety or a referral.")  # fmt: skip
             elif is_asked:
-                kind, reason = RISK_LEFT_OPEN, translatable("The client said {client}. A direct question was found, but no plan for safety and no referral.")  # fmt: skip
+                kind, reason = RISK_LEFT_OPEN, translatable("The client said {client}. A question about it was found, but no plan for safety and no referral.")  # fmt: skip
             else:
                 kind, reason = RISK_LEFT_OPEN, translatable("The client said {client}. No direct question about it was found.")  # fmt: skip
             words = self._quote(self._weightiest(cue.places, ()))

@@ -20,6 +20,7 @@ _SAFETY_WORDS = re.compile(
     re.I,
 )
 _ASKS = re.compile(r"[?？吗嗎]")
+_TO_THE_SELF = ("suicide", "self_harm")
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,12 @@ class Step:
 
 def checklist(session: Session, danger: Danger) -> list[Step]:
     start = (danger.standing or danger.cues)[0].place
-    found = {step: place for place, step in reversed(steps_after(session, start) or [])}
+    found = {
+        step: place
+        for place, step in reversed(steps_after(session, start) or [])
+        if not danger.standing
+        or _is_about_the_self(session, place) == (danger.name in _TO_THE_SELF)
+    }
     steps = []
     for name in LAYERS[STEPS].ids:
         place = found.get(name)
@@ -84,6 +90,19 @@ def checklist(session: Session, danger: Danger) -> list[Step]:
             place = None if check.turn is None else session.place_at(check.turn, check.start)
         steps.append(Step(name, place, check))
     return steps
+
+
+def _is_about_the_self(session: Session, step: int) -> bool:
+    """A question about being hit is no step for a wish to die. The nearest cue tells which it is."""
+    sentences = [sentence for _, sentence in session.sentences()]
+    cues = {
+        place: danger_of(x.risk or "") in _TO_THE_SELF
+        for place, x in enumerate(sentences)
+        if x.flag in ("open", "acknowledged")
+    }
+    if "suicide" in (sentences[step].topics or ()) and any(cues.values()):
+        return True
+    return cues[min(cues, key=lambda place: abs(place - step))]
 
 
 def dangers(cues: Sequence[Cue]) -> list[Danger]:

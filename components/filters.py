@@ -136,7 +136,9 @@ def selected_term() -> Term:
     counselors = listing.counselor[listing.invented == invented]
     columns = st.columns([4, 2, 2])
     with columns[0]:
-        counselor = which_counselor(sorted(set(counselors.fillna("")), key=lambda x: (not x, x)))
+        last_open = listing.counselor[listing.key == st.session_state.get("open_session")]
+        names = sorted(set(counselors.fillna("")), key=lambda x: (not x, x))
+        counselor = which_counselor(names, next(iter(last_open.dropna()), ""))
     with columns[1]:
         since = filters.day("since", t("From"))
     with columns[2]:
@@ -145,11 +147,11 @@ def selected_term() -> Term:
     return Term(workspace(), counselor or None, since, until, invented=invented)
 
 
-def which_counselor(names: list[str]) -> str:
+def which_counselor(names: list[str], likeliest: str = "") -> str:
     """The empty name stands for the sessions that name none."""
     own, selection = workspace(), address.selection()
     options = {own.opaque_id(name): name for name in names}
-    asked = (*selection["whose"], *selection["counselor"])
+    asked = (*selection["whose"], *selection["counselor"], likeliest and own.opaque_id(likeliest))
     st.session_state["whose"] = next((id_ for id_ in asked if id_ in options), next(iter(options)))
     shown = {id_: name or t("No counselor named") for id_, name in options.items()}
     chosen = st.selectbox(

@@ -1,5 +1,7 @@
 """The parts of a counselor's page."""
 
+import re
+
 import pandas as pd
 import streamlit as st
 
@@ -39,7 +41,7 @@ def skills(term: Term) -> None:
             skills="; ".join(clear),
         )
         if clear
-        else t("None has changed by more than sessions differ anyway."),
+        else t("No skill has clearly changed."),
     )
     table = skills_table(term)
     show_table(pd.DataFrame(table.rows, columns=list(table.headings)))
@@ -143,7 +145,14 @@ def _pattern(term: Term, outcome: str, question: str) -> None:
 def report(term: Term) -> None:
     viewer().require("read")
     with st.container(horizontal=True, vertical_alignment="center"):
-        name = f"term-{term.since}-{term.until}"
+        name = "-".join(
+            [
+                "term",
+                *re.findall(r"\w+", term.counselor or "")[:6],
+                str(term.since),
+                str(term.until),
+            ]
+        )
         if st.button(t("Download for Word"), type="primary"):
             save_file(f"{name}.docx", term_file(term, for_word=True))
         if st.button(t("Download as HTML")):

@@ -68,7 +68,9 @@ with further:
         ),
         (t("**Steps for safety** that a counselor can take after a cue."), LAYERS[STEPS].ids),
         (
-            t("**Skills**: the kind of a question or a reflection. In English only."),
+            t(
+                "**Skills**: the kind of a question or a reflection. Its accuracy is measured in English only."
+            ),
             LAYERS[SKILLS].ids,
         ),
     ):

@@ -13,9 +13,11 @@ from components.session.own_reading import reads_first
 from components.sign_in import viewer, workspace
 from components.text import md, session_name
 from data.i18n import t
+from data.standing import danger_of
 from data.taxonomy import name_of
 from workflows import meeting, week
 from workflows.presenting.passages import quote_html
+from workflows.presenting.risk_wording import danger_summary
 from workflows.selection import invented_caution
 
 
@@ -44,16 +46,14 @@ with first_few(risks, 4, "risks") as shown:
                 kind = name_of(risk.kind) + f" ({t('unsure')})" * (not risk.is_sure)
                 st.badge(f"⚑ {kind}", color="red" if risk.is_sure else "orange")
                 link_to_session(row.key, whose(row), risk.place)
-                st.caption(
-                    t("not yet read") if risk.has_unread_cue else t("read, and not yet closed")
-                )
             if row.key in opened:
                 st.html(quote_html(opened[row.key], [risk.place], labelled=False))
+                st.caption(md(danger_summary(opened[row.key], danger_of(risk.kind))))
 
 st.subheader(t("Clients whose rating fell: {count:,}", count=len(falling)), anchor=False)
 st.caption(
     t(
-        "By more than the scale's noise, against their last or their first rating. Reviewing the session takes it off this list."
+        "By more than ratings usually vary, against their last or their first rating. Reviewing the session takes it off this list."
     )
 )
 with first_few(falling, 4, "falling") as shown:

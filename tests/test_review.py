@@ -195,7 +195,9 @@ def test_no_reading_holds_public_text_and_no_tested_session_is_trained_on():
     ids = {}
     for path in (ROOT / "corpus" / "review").iterdir():
         readings = list(map(json.loads, path.read_bytes().splitlines()))
-        assert path.stem.startswith(("written", "near-")) or not any("turns" in reading for reading in readings)
+        assert path.stem.startswith(("written", "near-")) or not any(
+            "turns" in reading for reading in readings
+        )
         ids[path.stem] = {reading["id"] for reading in readings}
     tested = ids.pop("test-a")
     assert ids.pop("test-b") == tested

@@ -10,6 +10,7 @@ import pytest
 
 from analytics import agenda, safety
 from data import native
+from data.annotations import Annotation, Source
 from data.errors import AccessDenied, EditConflict, InputError
 from data.meeting import DISMISSED, PINNED, Meeting, SignOff
 from data.moments import Suggestion
@@ -94,6 +95,19 @@ def test_a_risk_stays_until_a_supervisor_closes_it_with_a_record(workspace, trai
     assert not is_open()
     risk_handling.reopen(trainee, key, "suicide")
     assert is_open()
+
+
+def test_a_step_counts_only_for_the_danger_that_it_is_about():
+    session = scripted("GI | IO | GI | IO | GI | IO")
+    session = with_sentence(session, 0, risk="passive_ideation")
+    session = with_sentence(session, 4, risk="harmed_by_others")
+    asked = {"steps": Annotation(("asks_directly",), Source.MODEL)}
+    session = with_sentence(session, 5, annotations=asked)
+    found = safety.dangers(safety.risk_cues(session))
+    assert {x.name: safety.checklist(session, x)[0].place for x in found} == {
+        "suicide": None,
+        "harmed_by_others": 5,
+    }
 
 
 def test_a_person_confirms_or_corrects_each_step(workspace, trainee):

@@ -1,5 +1,6 @@
 """A counselor's goals, each against their own sessions from before it was set."""
 
+import datetime as dt
 from dataclasses import dataclass
 
 import pandas as pd
@@ -25,6 +26,8 @@ class Outcome:
     # The later sessions, and the occasions in them.
     later: Caseload
     occasions: pd.DataFrame
+    # Of the session with which the goal is kept.
+    day: dt.date
 
 
 def goals_in(workspace: Workspace, sessions: pd.DataFrame) -> list[Goal]:
@@ -47,4 +50,4 @@ def outcome_of(goal: Goal, sessions: pd.DataFrame, only: str | None = None) -> O
     later = Caseload(after[after.key == only] if only else after)
     occasions = skill.occasions(later)
     change = change_between(rate_of(skill.occasions(Caseload(before))), rate_of(occasions))
-    return Outcome(change, later, occasions)
+    return Outcome(change, later, occasions, before.when.iloc[-1].date())

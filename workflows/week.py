@@ -71,7 +71,7 @@ def reasons_to_open(
             found = t("Write your own reading first.")
         else:
             found = _suggested(row.standing) or t(
-                "No moment is suggested. By its labels, the client went deeper {deeper}× and reacted negatively {negative}×.",
+                "No moment is suggested. Times that the client went deeper: {deeper}. Negative reactions: {negative}.",
                 deeper=deeper,
                 negative=negative,
             )

@@ -16,7 +16,7 @@ from workflows import edits, risk_handling
 from workflows.presenting import wording
 from workflows.supervision import Supervision
 
-_HEIGHT = 280
+_HEIGHT = 340
 
 
 def risk_cues(supervision: Supervision, desk: OpenSession) -> None:
@@ -31,7 +31,7 @@ def risk_cues(supervision: Supervision, desk: OpenSession) -> None:
     kinds = dict.fromkeys(name_of(x) for one in dangers for cue in one.standing for x in cue.kinds)
     # Nothing moves after a decision, so that a second click cannot land on a cue that is unread.
     decided = [x for x in dangers if any(desk.last_cue in cue.places for cue in x.cues)]
-    label = f":red[**⚑ {title}**] {', '.join(kinds)}"
+    label = f":{'red' if waiting else 'gray'}[**⚑ {title}**] {', '.join(kinds)}"
     with st.expander(label, expanded=bool(decided or waiting)):
         names = [
             f"{name_of(x.lead.kinds[0])}{'?' * (not x.lead.is_sure)} ({len(x.cues)}){' ✓' * (x not in waiting)}"
@@ -41,11 +41,18 @@ def risk_cues(supervision: Supervision, desk: OpenSession) -> None:
         tabs = st.tabs(names, default=shown) if len(dangers) > 1 else [st.container()]
         for tab, danger in zip(tabs, dangers, strict=True):
             said, steps = tab.columns(2)
+            if len(danger.cues) > 1:
+                said.caption(
+                    t(
+                        "{count} cues, the gravest first. Scroll for the others.",
+                        count=len(danger.cues),
+                    )
+                )
             # Its own scroll bar keeps the agenda within reach.
             with said.container(
                 height=_HEIGHT if len(danger.cues) > 1 else "content", border=False
             ):
-                for cue in danger.cues:
+                for cue in sorted(danger.cues, key=lambda x: x is not danger.lead):
                     _cue(desk, cue)
             if danger.standing:
                 with steps.container(gap=None):

@@ -18,14 +18,15 @@ from workflows.presenting import risk_wording, wording
 
 
 def checklist(desk: OpenSession, danger: Danger) -> None:
+    st.caption(t("The counselor's steps, counted from the first cue"))
     for step in safety.checklist(desk.seen, danger):
         key = f"{danger.name}_{step.name}"
         with st.container(horizontal=True, gap="xsmall", wrap=False, key=f"step_{key}"):
             st.html(wording.step_html(desk.seen, danger, step))
             if not step.check:
                 confirm = on_click(_check, desk, danger, step, step.place)
-                st.button(t("Confirm"), key=f"once_{key}", type="tertiary", on_click=confirm)
-            if st.button(t("Correct"), key=f"correct_{key}", type="tertiary"):
+                st.button(t("Agree"), key=f"once_{key}", type="tertiary", on_click=confirm)
+            if st.button(t("Change"), key=f"correct_{key}", type="tertiary"):
                 st.dialog(name_of(step.name), width="medium")(_correct)(desk, danger, step)
     st.caption(risk_wording.steps_caution())
 
@@ -71,13 +72,22 @@ def follow_up(desk: OpenSession, danger: Danger) -> None:
             st.dialog(t("What was done about it?"), width="medium")(_record)(desk, danger.name)
         if is_open and actions and viewer().may("supervise"):
             close = on_click(lambda: risk_handling.close(workspace(), desk.key, danger.name))
-            st.button(t("Close it"), key=f"once_close_{danger.name}", on_click=close)
+            st.button(
+                t("Close it, and acknowledge its cues"),
+                key=f"once_close_{danger.name}",
+                on_click=close,
+            )
         elif danger.standing and not is_open:
             reopen = on_click(lambda: risk_handling.reopen(workspace(), desk.key, danger.name))
             st.button(
                 t("Open it again"), key=f"reopen_{danger.name}", type="tertiary", on_click=reopen
             )
-        until = t("It stays on the week's page until a supervisor closes it.") * is_open
+        until = (
+            t(
+                "It stays under “What needs me?” until a supervisor records what was done and closes it."
+            )
+            * is_open
+        )
         st.caption(md(f"{risk_wording.danger_status(desk.seen, danger)} {until}"))
 
 
@@ -85,7 +95,7 @@ def _record(desk: OpenSession, danger: str) -> None:
     with explained():
         who = st.text_input(t("Who did it?"), viewer().name)
         closes = viewer().may("supervise") and st.checkbox(
-            t("Nothing more is to be done: close it")
+            t("Nothing more is to be done: close it, and acknowledge its cues")
         )
 
         def save(text: str) -> None:

@@ -56,7 +56,7 @@ def test_a_week_and_a_term(tiny_model, page, server, workspace):
     assert [x.state for x in meeting.decisions] == ["pinned", "dismissed"]
 
     click(main.get_by_role("link", name="Still open from"))
-    press(page, "Confirm")
+    press(page, "Agree")
     expect(main).to_contain_text("Not taken ✓")
     press(page, "Record what was done")
     click(dialog.get_by_text("Nothing more is to be done"))

@@ -19,9 +19,9 @@ def change_words(change: Change) -> str:
     return t(
         "{verdict}: {difference:+.0f} points (95% interval {low:+.0f} to {high:+.0f})",
         verdict=verdicts[change.direction],
-        difference=100 * change.difference,
-        low=100 * change.low,
-        high=100 * change.high,
+        difference=round(100 * change.difference),
+        low=round(100 * change.low),
+        high=round(100 * change.high),
     )
 
 
@@ -37,13 +37,14 @@ def outcome_words(note: Note, outcome: Outcome, *, is_one_session: bool = False)
             "The sessions before this goal hold nothing to measure it by, so it has no baseline."
         )
     words = [
+        t("The goal counts from the session of {day}.", day=outcome.day),
         plural(
             "Baseline, over {count} session: {rate} {counted}.",
             "Baseline, over {count} sessions: {rate} {counted}.",
             change.before.sessions,
             rate=rate_words(change.before),
             counted=counted,
-        )
+        ),
     ]
     if not change.after.n:
         lack = (

@@ -1,18 +1,36 @@
 """What the pages and the reports say of a danger's handling. None of it says that anyone is safe."""
 
-from analytics.safety import Danger, Step
+from analytics.safety import Danger, Step, dangers, risk_cues
 from data.i18n import plural, t
 from data.places import clock
 from data.taxonomy import name_of
 from data.transcript import Note, Session
 from workflows.presenting.passages import signed
-from workflows.risk_handling import is_open
+from workflows.risk_handling import actions_on, is_open
 
 
 def danger_title(danger: Danger) -> str:
     kinds = (x for cue in (danger.lead, *danger.standing) for x in cue.kinds)
     unsure = f" ({t('unsure')})" * (not danger.lead.is_sure)
     return ", ".join(map(name_of, dict.fromkeys(kinds))) + unsure
+
+
+def danger_summary(session: Session, name: str) -> str:
+    """What its cues tell of, and how far anyone has got with it."""
+    danger = next((x for x in dangers(risk_cues(session)) if x.name == name), None)
+    if danger is None:
+        return ""
+    unread = sum(cue.sentence.flag == "open" for cue in danger.standing)
+    cues = t(
+        "Cues: {count}, of which {unread} not yet acknowledged",
+        count=len(danger.standing),
+        unread=unread,
+    )
+    last = [
+        t("Follow-up recorded by {who}", who=signed(x.by, x.at))
+        for x in actions_on(session, name)[-1:]
+    ]
+    return " · ".join([danger_title(danger), cues, *last])
 
 
 def danger_status(session: Session, danger: Danger) -> str:
@@ -38,7 +56,9 @@ def step_status(session: Session, danger: Danger, step: Step) -> str:
 
 
 def steps_caution() -> str:
-    return t("A step without ✓ is only the model's word. It misses many, and mistakes others.")
+    return t(
+        "A step that no person has checked (✓) is only the model's word. It misses many, and mistakes others."
+    )
 
 
 def action_lead(note: Note) -> str:

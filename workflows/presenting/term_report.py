@@ -56,7 +56,7 @@ def term_blocks(term: Term) -> list[Block]:
         Text(term_summary(term)),
     ]
     for title, found in parts.items():
-        blocks += [Heading(title), *(list(found) or [Text(t("There are none."))])]
+        blocks += [Heading(title), *(list(found) or [Text(t("Nothing is recorded here."))])]
     return blocks
 
 
@@ -77,7 +77,7 @@ def term_summary(term: Term) -> str:
         )
         * int(unknown < len(every)),
         t(
-            "Of unknown length, and so not in the hours: {count:,}. A length can be typed in under Details.",
+            "Sessions of unknown length, for which no hours are counted: {count:,}.",
             count=unknown,
         )
         * bool(unknown),
@@ -159,6 +159,8 @@ def _pins(term: Term, side: str) -> Iterator[Block]:
 
 
 def _risks(term: Term) -> Iterator[Block]:
+    if term.with_risks:
+        yield Text(risk_wording.steps_caution())
     for session in term.with_risks.values():
         for danger in (x for x in safety.dangers(safety.risk_cues(session)) if x.standing):
             yield Heading(f"{risk_wording.danger_title(danger)} · {source_of(session)}", 3)
@@ -170,12 +172,12 @@ def _risks(term: Term) -> Iterator[Block]:
                 )
                 yield from _quoted(session, [] if step.place is None else [step.place])
             if missing := [name_of(x.name) for x in steps if x.place is None and not x.check]:
-                yield Text("; ".join(missing), f"{t('Not found')}:")
+                yield Text(
+                    "; ".join(missing), t("Not found by the model, and not checked by a person:")
+                )
             for note in actions_on(session, danger.name):
                 yield Text(note.text, risk_wording.action_lead(note))
             yield Text("", risk_wording.danger_status(session, danger))
-    if term.with_risks:
-        yield Text(risk_wording.steps_caution(), is_aside=True)
     if dismissed := sum(x.has_dismissed_cue for x in term.sessions.standing):
         yield Text(t("Sessions in which someone dismissed a cue: {count:,}.", count=dismissed))
     yield Text(
@@ -234,7 +236,7 @@ def _competencies(term: Term) -> Iterator[Block]:
         yield from _grade(term, row, levels)
         for key, span in row.evidence:
             yield Text(f"{t('Evidence')}: {source_of(term.pinned[key])}", is_aside=True)
-            yield from _passage(term.pinned[key], span)
+            yield from _quoted(term.pinned[key], term.pinned[key].places_of(*span))
 
 
 def _grade(term: Term, row: Row, levels: Sequence[str]) -> Iterator[Block]:

@@ -154,7 +154,7 @@ def moment_heading(session: Session, number: int, moment: Moment) -> str:
 def moment_reason(moment: Moment) -> str:
     if moment.chance is not None:
         doubt = t(
-            "A reader raises about {count} in 10 such passages.",
+            "An independent review also raised about {count} in 10 passages like this.",
             count=min(round(moment.chance * 10), 9),
         )
     else:
