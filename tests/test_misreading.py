@@ -110,6 +110,12 @@ def test_a_note_with_a_time_in_it_stays_whole():
     assert (draft.utterances[1].text, draft.warnings) == ("I [inaudible 00:01:33] left.", [])
 
 
+def test_rows_are_put_in_order_though_one_has_no_time():
+    [draft] = read("speaker,start,text\nT,,One\nT,20,Three\nT,40,Five\nC,10,Two\nC,30,Four")
+    assert [u.text for u in draft.utterances] == ["One", "Two", "Three", "Four", "Five"]
+    assert [u.time for u in draft.utterances] == [None, 10, 20, 30, 40]
+
+
 TALK = (
     "Therapist: How was the week?\nClient: Long.\nTherapist: Long how?\nClient: Too many shifts.\n"
 )

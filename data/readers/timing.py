@@ -83,8 +83,14 @@ def add_column_times(
     for utterance, start, end in zip(draft.utterances, both, both[len(starts) :], strict=False):
         utterance.time, utterance.end_time = start, end
     known = [time for time in both[: len(starts)] if time is not None]
-    if len(known) == len(starts) > 2 and not is_in_order:
+    if len(known) > max(2, 0.7 * len(starts)) and not is_in_order:
+        # For the sorting, a row with no time stays with the row above it.
+        untimed, above = [u for u in draft.utterances if u.time is None], min(known)
+        for utterance in draft.utterances:
+            above = utterance.time = above if utterance.time is None else utterance.time
         _put_in_order(draft, is_dated=min(known) > _DATED)
+        for utterance in untimed:
+            utterance.time = None
     if known and next(u.time for u in draft.utterances if u.time is not None) > 4 * _HOUR:
         _count_from_first(draft.utterances)
 
