@@ -45,7 +45,7 @@ with first_few(risks, 4, "risks") as shown:
             with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
                 kind = name_of(risk.kind) + f" ({t('unsure')})" * (not risk.is_sure)
                 st.badge(f"⚑ {kind}", color="red" if risk.is_sure else "orange")
-                link_to_session(row.key, whose(row), risk.place)
+                link_to_session(row.key, whose(row))
             if row.key in opened:
                 st.html(quote_html(opened[row.key], [risk.place], labelled=False))
                 st.caption(md(danger_summary(opened[row.key], danger_of(risk.kind))))

@@ -200,6 +200,8 @@ class Reader {
     }
     for (const other of this.sentences) other.classList.toggle("focus", other.place >= first && other.place <= last);
     this.list.scrollTop = row.offsetTop - 70;
+    // An open risk panel can push the transcript below the window.
+    if (row.getBoundingClientRect().top > innerHeight - 60) this.root.scrollIntoView({ block: "nearest" });
   }
 
   openMenu(row) {

@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 from benchmarks.dashboard import settle
 from tests.browser.conftest import choose, click, download, errors_on, press, visit
 from tests.support.sessions import sentence_at
+from workflows import meeting
 
 
 def test_prepare_a_meeting(page, server, workspace):
@@ -16,6 +17,7 @@ def test_prepare_a_meeting(page, server, workspace):
     press(page, "Open the English sample")
     page.locator(".sentence").first.wait_for()
     [key] = workspace.listing().key
+    meeting.decide(workspace, key, workspace.session(key), "pinned", (40, 43), "concern", "rupture")
     press(page, "Acknowledge")
     assert "acknowledged" in [s.flag for _, s in workspace.session(key).sentences()]
 
