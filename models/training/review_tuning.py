@@ -1,5 +1,6 @@
 """Teach a model's reviewers which passages its users pin, and which suggestions they dismiss."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -22,7 +23,7 @@ from models.reviewing.network import turn_scores
 from models.reviewing.outputs import TURN_OUTPUTS
 from models.reviewing.reviewer import Reviewer
 
-_PASSES, _LEARNING_RATE = 15, 5e-4
+_PASSES, _LEAST_STEPS, _BATCH, _LEARNING_RATE = 15, 50, 16, 5e-4
 # What nobody decided on is held to what the reviewer said before, with this weight.
 _HOLD = 0.3
 
@@ -73,8 +74,8 @@ def _tuned(weights: dict[str, Tensor], cases: Sequence[tuple[Inputs, Tensor]]) -
         before, is_open = turn_scores(weights, inputs).sigmoid(), targets.isnan()
         lessons.append((inputs, before.where(is_open, targets), torch.where(is_open, _HOLD, 1.0)))
     optimiser = torch.optim.Adam([x.requires_grad_() for x in weights.values()], _LEARNING_RATE)
-    for _ in range(_PASSES):
-        for batch in torch.randperm(len(lessons)).split(16):
+    for _ in range(max(_PASSES, _LEAST_STEPS // math.ceil(len(lessons) / _BATCH))):
+        for batch in torch.randperm(len(lessons)).split(_BATCH):
             for inputs, wanted, weight in (lessons[n] for n in batch.tolist()):
                 scores = turn_scores(weights, inputs)
                 binary_cross_entropy_with_logits(scores, wanted, weight, reduction="sum").backward()
