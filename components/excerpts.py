@@ -91,7 +91,7 @@ def page_of(count: int, size: int, key: str) -> slice:
     pages, page = -(-count // size), 1
     if pages > 1:
         page = st.number_input(
-            t("Page ({count:,} passages on {pages:,} pages)", pages=pages, count=count),
+            t("Page ({count:,} in all, on {pages:,} pages)", pages=pages, count=count),
             1,
             pages,
             key=f"{key}_{count}",

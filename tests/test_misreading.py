@@ -116,6 +116,14 @@ def test_rows_are_put_in_order_though_one_has_no_time():
     assert [u.time for u in draft.utterances] == [None, 10, 20, 30, 40]
 
 
+@pytest.mark.parametrize(
+    "said", ["I just left the meeting.", "Anyone can make mistakes.", "我们也可能会犯错。"]
+)
+def test_speech_that_is_worded_like_a_notice_is_kept(said):
+    [draft] = read(f"T: And then?\nC: {said}\nT: Go on.")
+    assert [u.text for u in draft.utterances] == ["And then?", said, "Go on."]
+
+
 TALK = (
     "Therapist: How was the week?\nClient: Long.\nTherapist: Long how?\nClient: Too many shifts.\n"
 )

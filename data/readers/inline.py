@@ -25,7 +25,7 @@ _ASIDE = re.compile(rf"{_BRACKETED}|(?<![\w:/])/{{1,2}}([^/]{{1,200}})/{{1,2}}(?
 _OPENING = re.compile(r"[(\[（【{</]")
 _LABELLED = re.compile(r"\s*([^:：]{1,40}?) ?[:：]\s*(.+)", re.S)
 # Where a sentence has ended, or a gap was left.
-_BREAK = r"(?:(?<=[.?!…\"”’)\]—-])\s+|(?<=[。？！…”）.?!])\s*|\t|  +| [/|]{1,2} |\n|^)"
+_BREAK = r"(?:(?<=[.?!…\"”’)\]—-])\s++|(?<=[。？！…”）.?!])\s*+|\t|(?<! )  ++| [/|]{1,2} |\n|^)"
 _MARKED = rf"{OPEN}{times.CLOCK}{CLOSE}"
 _WORD_AND_COLON = re.compile(rf"{_BREAK}(?:{_MARKED} ?)?([^\W\d]{{1,12}}(?: ?\d{{1,3}})?) ?[:：]")
 
