@@ -61,6 +61,11 @@ class Danger:
         return [cue for cue in self.cues if cue.sentence.flag != "dismissed"]
 
     @property
+    def start(self) -> int:
+        """The sentence from which its steps are counted."""
+        return (self.standing or self.cues)[0].place
+
+    @property
     def lead(self) -> Cue:
         return min(self.cues, key=_urgency)
 
@@ -76,10 +81,9 @@ class Step:
 
 
 def checklist(session: Session, danger: Danger) -> list[Step]:
-    start = (danger.standing or danger.cues)[0].place
     found = {
         step: place
-        for place, step in reversed(steps_after(session, start) or [])
+        for place, step in reversed(steps_after(session, danger.start) or [])
         if not danger.standing
         or _is_about_the_self(session, place) == (danger.name in _TO_THE_SELF)
     }

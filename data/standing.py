@@ -20,7 +20,6 @@ class Risk(msgspec.Struct, frozen=True, array_like=True):
     kind: str
     place: int
     is_sure: bool
-    has_unread_cue: bool
     is_open: bool
 
 
@@ -97,5 +96,5 @@ def _risks(session: Session, sentences: Sequence[Sentence]) -> tuple[Risk, ...]:
         is_unsure, gravity, place = min(found)
         is_unread = any(sentences[at].flag == "open" for *_, at in found)
         is_open = is_unread or not session.meeting.closing(danger)
-        risks.append(Risk(RISKS[gravity], place, not is_unsure, is_unread, is_open))
+        risks.append(Risk(RISKS[gravity], place, not is_unsure, is_open))
     return tuple(risks)

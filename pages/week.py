@@ -14,10 +14,9 @@ from components.sign_in import viewer, workspace
 from components.text import md, session_name
 from data.i18n import t
 from data.standing import danger_of
-from data.taxonomy import name_of
 from workflows import meeting, week
 from workflows.presenting.passages import quote_html
-from workflows.presenting.risk_wording import danger_summary
+from workflows.presenting.risk_wording import danger_summary, risk_name
 from workflows.selection import invented_caution
 
 
@@ -43,8 +42,7 @@ with first_few(risks, 4, "risks") as shown:
         risk = row.risk
         with st.container(border=True, gap=None, key=f"row_risk_{row.key}_{risk.place}"):
             with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-                kind = name_of(risk.kind) + f" ({t('unsure')})" * (not risk.is_sure)
-                st.badge(f"⚑ {kind}", color="red" if risk.is_sure else "orange")
+                st.badge(f"⚑ {risk_name(risk)}", color="red" if risk.is_sure else "orange")
                 link_to_session(row.key, whose(row))
             if row.key in opened:
                 st.html(quote_html(opened[row.key], [risk.place], labelled=False))

@@ -7,7 +7,14 @@ from itertools import pairwise
 
 from data.i18n import t, translatable
 from data.readers import times
-from data.readers.draft import AFTER_SPEECH, BEFORE_SPEECH, NOT_SPEECH, Draft, Utterance
+from data.readers.draft import (
+    AFTER_SPEECH,
+    BEFORE_SPEECH,
+    NOT_SPEECH,
+    Draft,
+    Utterance,
+    speaker_changes,
+)
 from data.readers.parts import letters_of
 from data.readers.speakers import Cast, could_be_name, is_close, is_surely_speaker
 
@@ -118,8 +125,7 @@ def _near_namesakes(said: list[Utterance]) -> Lines:
 
 
 def _long_run(said: list[Utterance]) -> Lines:
-    changes = sum(a.speaker != b.speaker for a, b in pairwise(said))
-    return [said[0].line] if 0 < changes <= 1 and len(said) >= 8 else []
+    return [said[0].line] if speaker_changes(said) == 1 and len(said) >= 8 else []
 
 
 def _much_set_aside(draft: Draft) -> Lines:

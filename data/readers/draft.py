@@ -1,6 +1,7 @@
 """What a reader gives: the words and their speakers, before anyone is named the counselor."""
 
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any, Literal
 
 from data.errors import InputError
@@ -114,6 +115,10 @@ class UnknownColumns(InputError):
     """`Options.columns` would settle it."""
 
     headings: tuple[str, ...] = ()
+
+
+def speaker_changes(said: list[Utterance]) -> int:
+    return sum(a.speaker != b.speaker for a, b in pairwise(said))
 
 
 def check_turn_count(count: int) -> None:

@@ -1,7 +1,6 @@
 """Read running text: assemble each session's turns from the lines that start them."""
 
 import re
-from collections import Counter
 from dataclasses import dataclass, field, replace
 
 from data.i18n import t
@@ -182,17 +181,12 @@ class _Text:
         return bool(is_note or is_running_head or asides.STAGE_DIRECTION.fullmatch(line))
 
     def _doubt_the_ending(self, draft: Draft, starts: list[int], stop: int) -> None:
-        paragraphs = Counter(u.text.count("\n") for u in draft.utterances[:-1])
+        breaks = {u.text.count("\n") for u in draft.utterances[:-1]}
         below = [n for n in range(starts[-1] + 2, stop) if self.lines[n] and not self.lines[n - 1]]
         unlisted = sorted(
             set(below) - {(x.line or 0) - 1 for x in draft.set_aside} - set(self.stamps)
         )
-        if (
-            unlisted
-            and len(starts) > 3
-            and set(paragraphs) == {0}
-            and draft.utterances[-1].text.count("\n")
-        ):
+        if unlisted and len(starts) > 3 and breaks == {0} and draft.utterances[-1].text.count("\n"):
             draft.warnings.append(
                 t("From line {line} on, the text was read as part of the last turn. If it is a note, put [End of recording] above it.", line=unlisted[0] + 1)
             )  # fmt: skip

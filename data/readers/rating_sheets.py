@@ -71,7 +71,7 @@ def read_sheet(data: bytes, options: Options) -> Sheet:
         )
     order, found = table.date_order(options), []
     for index, row in enumerate(table.rows):
-        if not "".join(row).strip() or (index < 2 and _is_further_heading(table, row)):
+        if not "".join(row).strip() or (index < 2 and _is_further_heading(row)):
             continue
         number, session_id = (
             table.line_of(index),
@@ -126,7 +126,7 @@ def _as_a_form(table: Table) -> Table:
     return replace(table, columns=columns)
 
 
-def _is_further_heading(table: Table, row: list[str]) -> bool:
+def _is_further_heading(row: list[str]) -> bool:
     return any(cell.strip().startswith(_FURTHER_HEADINGS) for cell in row)
 
 
@@ -138,10 +138,11 @@ def _holds_numbers(table: Table, place: int) -> bool:
 
 
 def _unread_numbers(table: Table) -> list[str]:
+    unused = _unused(table)
     return [
         heading
         for place, heading in enumerate(table.headings)
-        if heading in _unused(table)
+        if heading in unused
         and _holds_numbers(table, place)
         and not (_OF_THE_RESPONSE.search(heading[:200]) or _NO_RATING.search(heading[:200]))
     ]

@@ -123,8 +123,7 @@ class Cast:
     """A draft's speakers, and the ways in which a typist refers to them inside a turn."""
 
     def __init__(self, names: Sequence[str]) -> None:
-        self._spelling = tidy_names([*names])
-        self._names = list(dict.fromkeys(self._spelling.values()))
+        self._names = list(dict.fromkeys(tidy_names(names).values()))
         forms = {form for x in self._names for form in (x, unicodedata.normalize("NFD", x))}
         ways = [
             re.escape(x) + r"\d{0,3}" * (not x[-1].isdigit())

@@ -10,7 +10,7 @@ from typing import get_args
 from data.errors import InputError
 from data.i18n import t
 from data.readers import times
-from data.readers.draft import AmbiguousDate, DateOrder, Draft, Options, Utterance
+from data.readers.draft import AmbiguousDate, DateOrder, Draft, Options, Utterance, speaker_changes
 from data.readers.headers import Header
 from data.readers.layouts import Layout
 from data.readers.parts import HEAD
@@ -158,18 +158,18 @@ def _put_in_order(draft: Draft, *, is_dated: bool) -> None:
     ordered = sorted(reversed(said) if is_reversed else said, key=lambda u: u.time or 0)
     halves = (said[: falls[0]], said[falls[0] :])
     # A second tape, midnight, or a mistyped time: then the rows are right and the clock is not.
-    starts_again = len(falls) == 1 and all(len(x) > 2 and _changes(x) for x in halves)
-    if is_dated or is_reversed or (not starts_again and _changes(ordered) >= _changes(said)):
+    starts_again = len(falls) == 1 and all(len(x) > 2 and speaker_changes(x) for x in halves)
+    if (
+        is_dated
+        or is_reversed
+        or (not starts_again and speaker_changes(ordered) >= speaker_changes(said))
+    ):
         draft.utterances = ordered
         draft.notes.append(t("The rows were put in the order of their times."))
     elif (said[falls[0] - 1].time or 0) - (said[falls[0]].time or 0) < _DAY / 2:
         draft.warnings.append(
             t("The time goes back at line {line}. The turns were left in the file's order.", line=said[falls[0]].line)
         )  # fmt: skip
-
-
-def _changes(said: Sequence[Utterance]) -> int:
-    return sum(a.speaker != b.speaker for a, b in pairwise(said))
 
 
 def _count_from_first(said: list[Utterance]) -> None:

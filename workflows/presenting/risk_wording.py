@@ -3,10 +3,15 @@
 from analytics.safety import Danger, Step, dangers, risk_cues
 from data.i18n import plural, t
 from data.places import clock
+from data.standing import Risk
 from data.taxonomy import name_of
 from data.transcript import Note, Session
 from workflows.presenting.passages import signed
 from workflows.risk_handling import actions_on, is_open
+
+
+def risk_name(risk: Risk) -> str:
+    return name_of(risk.kind) + f" ({t('unsure')})" * (not risk.is_sure)
 
 
 def danger_title(danger: Danger) -> str:
@@ -49,9 +54,7 @@ def step_status(session: Session, danger: Danger, step: Step) -> str:
         finding = t("Not taken") if step.check else t("Not found")
     else:
         finding = t("Taken") if step.check else t("Possibly taken")
-        finding += (
-            f", {_how_much_later(session, (danger.standing or danger.cues)[0].place, step.place)}"
-        )
+        finding += f", {_how_much_later(session, danger.start, step.place)}"
     return f"{finding} ✓ {signed(step.check.by, step.check.at)}" if step.check else finding
 
 

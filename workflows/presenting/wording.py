@@ -109,7 +109,7 @@ def carried_risk(row: Any) -> str:
     return t(
         "Still open from this client's session of {day}: {kind}.",
         day=f"{row.when:%Y-%m-%d}",
-        kind=name_of(row.risk.kind) + f" ({t('unsure')})" * (not row.risk.is_sure),
+        kind=risk_wording.risk_name(row.risk),
     )
 
 
