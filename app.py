@@ -5,6 +5,7 @@ from starlette.middleware import Middleware
 
 from components import address, jobs, navigation, server, sidebar, sign_in
 from components.messages import explained, on_unexpected_error, show_pending
+from components.sound_route import SoundRoute
 from data.logs import withhold_error_messages
 
 withhold_error_messages()
@@ -31,7 +32,7 @@ def main() -> None:
 # With a function here and not a script, Streamlit never serves `pages/` behind `main`'s back.
 app = st.App(
     main,
-    middleware=[Middleware(server.Guard)],
+    middleware=[Middleware(server.Guard), Middleware(SoundRoute)],
     lifespan=server.lifespan,
     on_script_error=on_unexpected_error,
 )

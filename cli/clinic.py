@@ -132,6 +132,7 @@ def backup(file: Path) -> None:
     """Copy the whole database, of either kind, to one file, and check it. Safe while it is in use."""
     damaged = _administration().back_up(file)
     emit(str(file))
+    say(_administration().sound_outside_backups())
     _name_the_damaged(damaged)
 
 

@@ -10,3 +10,6 @@ model_option = click.option(
 exact_option = click.option(
     "--exact", is_flag=True, help="On a CPU, use fp32 in place of the faster int8."
 )
+speech_model_option = click.option(
+    "--speech-model", metavar="NAME_OR_FOLDER", help="The Whisper model for recordings."
+)

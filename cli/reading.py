@@ -3,17 +3,21 @@
 import codecs
 import sys
 from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import click
 
-from cli.console import say, with_option
+from cli.console import ProgressLine, say, with_option
+from cli.model_options import speech_model_option
 from data.errors import InputError
+from data.heard import MOST_SPEAKERS, Hints
 from data.language import MEASURED, language_of
+from data.native import clean_text
 from data.readers.assembly import assemble, notes_on, roles_from_names
-from data.readers.draft import DateOrder, Draft, Options
+from data.readers.draft import DateOrder, Draft, Options, Problem
 from data.readers.files import read_paths
 from data.transcript import Session
 
@@ -60,6 +64,17 @@ def reading_options(command: Callable[..., None]) -> Callable[..., None]:
         click.option(
             "--folder-is-client", is_flag=True, help="Each file's folder is named for its client."
         ),
+        speech_model_option,
+        click.option(
+            "--speakers",
+            type=click.IntRange(2, MOST_SPEAKERS),
+            help="In a recording. Without it there are two, and one voice alone is refused.",
+        ),
+        click.option(
+            "--spoken",
+            type=click.Choice(list(MEASURED)),
+            help="A recording's language, if it is guessed wrongly.",
+        ),
     ]
     for option in reversed(options):
         command = option(command)
@@ -79,6 +94,13 @@ class Batch:
     refused: int = 0
     encoding: str | None = None
     folder_is_client: bool = False
+    speech_model: str | None = None
+    speakers: int | None = None
+    spoken: str | None = None
+    # Gives a folder in which a recording's progress is saved. Without it nothing is written.
+    scratch: Callable[[str], AbstractContextManager[Path]] | None = None
+    # The file of the session that was last given, if that was a recording.
+    recording: Path | None = None
 
     def __iter__(self) -> Iterator[tuple[str, Session]]:
         if not all("=" in choice for choice in self.column):
@@ -86,10 +108,9 @@ class Batch:
         columns = dict(choice.split("=", 1) for choice in self.column)
         options = Options(self.date_order, columns, self.encoding, self.folder_is_client)
         for item in read_paths(self.files, options):
+            self.recording = None if isinstance(item, Draft) else item.recording
             try:
-                if not isinstance(item, Draft):
-                    raise item.error
-                session = self._session(item)
+                session = self._session(item if isinstance(item, Draft) else self._heard(item))
             except InputError as error:
                 self.refuse(item.source, error)
                 continue
@@ -102,6 +123,20 @@ class Batch:
     def finish(self) -> None:
         if self.refused:
             sys.exit(2)
+
+    def _heard(self, item: Problem) -> Draft:
+        if not (path := item.recording):
+            raise item.error
+        from workflows.transcribing import heard_draft
+
+        hints, seen = Hints(self.speech_model, self.speakers, self.spoken), path.stat()
+        name = repr((path.resolve(), seen.st_size, seen.st_mtime_ns, hints))
+        with self.scratch(name) if self.scratch else nullcontext() as folder:
+            checkpoint = folder and folder / "so-far.json"
+            draft = heard_draft(path, item.source, hints, ProgressLine(), checkpoint)
+        if self.folder_is_client:
+            draft.details["client"] = clean_text(path.resolve().parent.name)
+        return draft
 
     def _session(self, draft: Draft) -> Session:
         casting = (

@@ -8,6 +8,8 @@ from typing import Any
 
 import click
 
+from cli.model_options import speech_model_option
+from data.heard import MODEL_VARIABLE
 from data.home import home_folder
 
 _SETTINGS = Path(__file__).parent.parent / ".streamlit" / "config.toml"
@@ -20,7 +22,14 @@ _SETTINGS = Path(__file__).parent.parent / ".streamlit" / "config.toml"
 @click.option("--address", default="127.0.0.1", help="Anything but loopback needs sign-in.")
 @click.option("--no-browser", is_flag=True, help="Do not open a browser.")
 @click.option("--no-worker", is_flag=True, help="Leave labelling jobs to `counselscope worker`.")
-def serve(port: int | None, address: str, no_browser: bool, no_worker: bool) -> None:
+@speech_model_option
+def serve(
+    port: int | None,
+    address: str,
+    no_browser: bool,
+    no_worker: bool,
+    speech_model: str | None = None,
+) -> None:
     """Open the dashboard."""
     from streamlit.web import bootstrap
 
@@ -42,6 +51,7 @@ def serve(port: int | None, address: str, no_browser: bool, no_worker: bool) -> 
     check_address(address)
     open_store()
     os.environ.update({NO_WORKER: "1"} if no_worker else {})
+    os.environ.update({MODEL_VARIABLE: speech_model} if speech_model else {})
     app.run(config=settings)
 
 

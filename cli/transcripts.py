@@ -1,4 +1,4 @@
-"""`convert`, `label`, `review`, `import` and `export`."""
+"""`convert`, `label`, `review`, `import`, `export` and `sound`."""
 
 import json
 from functools import partial
@@ -32,7 +32,7 @@ _also_option = click.option(
 @reading_options
 @out_option
 def convert(**reading: Any) -> None:
-    """Write transcripts in the native format. Loads no model and stores nothing."""
+    """Write transcripts and recordings in the native format, with no labels. Stores nothing."""
     batch = Batch(**reading)
     for _, session in batch:
         emit(native.to_line(session))
@@ -101,6 +101,7 @@ def review(model: Path | None, **reading: Any) -> None:
 @click.option("--tag", multiple=True, metavar="TAG", help="Add a tag to each session.")
 @_deidentify_option
 @_also_option
+@click.option("--keep-sound", is_flag=True, help="Keep each recording's sound, to listen to it.")
 @click.option("--queue", is_flag=True, help="Leave the labelling to a dashboard or a worker.")
 @out_option
 def import_(
@@ -111,26 +112,36 @@ def import_(
     deidentify: bool,
     also_replace: tuple[str, ...],
     queue: bool,
+    keep_sound: bool = False,
     **reading: Any,
 ) -> None:
     """Label transcripts and store them. Run it again to finish an interrupted import."""
     from workflows.importing import Choices, Incoming, import_session, prepared, start_import
+    from workflows.transcribing import make_playable, scratch_folder
     from workflows.workspace import own_workspace
 
     workspace, batch, progress = own_workspace(), Batch(**reading), ProgressLine()
     choices = Choices(
         counselor_id, client_id, tag, shared_clients, deidentify or bool(also_replace), also_replace
     )
+    if keep_sound and choices.deidentify:
+        raise InputError("A de-identified session cannot keep sound: a voice identifies its owner.")
+    batch.scratch = None if choices.deidentify else partial(scratch_folder, workspace.store)
+    context = click.get_current_context()
     outcomes, queued = [], []
     for source, read in batch:
         try:
             session, warning = prepared(workspace, Incoming(source, read), choices, progress)
             if warning:
                 say(f"Warning: {source}: {warning}")
+            sound = None
+            if keep_sound and batch.recording:
+                folder = context.with_resource(scratch_folder(workspace.store))
+                sound = make_playable(batch.recording, folder / "sound.mp3", progress)
             if queue:
-                queued.append(Incoming(source, session))
+                queued.append(Incoming(source, session, sound=sound))
                 continue
-            key, is_new = import_session(workspace, session, progress)
+            key, is_new = import_session(workspace, session, progress, sound=sound)
         except (InputError, DamagedSession) as error:
             batch.refuse(source, error)
             continue
@@ -177,7 +188,28 @@ def export(ids: tuple[str, ...], deidentify: bool, also_replace: tuple[str, ...]
     batch.finish()
 
 
-COMMANDS = [convert, label, review, import_, export]
+@click.command()
+@click.argument("id_", metavar="ID")
+@click.argument("file", required=False, type=click.Path(dir_okay=False, path_type=Path))
+@click.option("--remove", is_flag=True, help="Delete the session's sound for good.")
+def sound(id_: str, file: Path | None, remove: bool) -> None:
+    """Attach a recording to a stored transcript that has times, or remove its sound."""
+    from workflows import listening
+    from workflows.browsing import key_of
+    from workflows.workspace import own_workspace
+
+    if file and remove:
+        raise InputError("Give a file or --remove, not both.")
+    workspace = own_workspace()
+    key = key_of(workspace, id_)
+    if remove:
+        listening.remove_sound(workspace, key)
+    elif file:
+        listening.attach_sound(workspace, key, file, ProgressLine())
+    emit("Its sound is kept." if listening.sound_of(workspace, key) else "It has no sound.")
+
+
+COMMANDS = [convert, label, review, import_, export, sound]
 
 
 forward_moved_names(__name__)

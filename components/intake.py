@@ -1,8 +1,9 @@
 """Before anything is stored: how each file was read, and who is who."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -49,6 +50,8 @@ class Arrival:
     findings: dict[str, str] | None = None
     # The id of its upload.
     file: str = ""
+    # For a recording, a playable copy. `file` is then its job.
+    sound: Path | None = None
 
     @property
     def name(self) -> str:
@@ -80,7 +83,7 @@ def read_arrivals(files: dict[str, tuple[str, bytes]]) -> tuple[list[Arrival], l
             before = cache[key][1] if key in cache else []
             drafts = [item for item in found if isinstance(item, Draft)]
             arrivals = [
-                _arrival(key, n, draft, before if len(before) == len(drafts) else [])
+                arrival_of(key, n, draft, before if len(before) == len(drafts) else [])
                 for n, draft in enumerate(drafts)
             ]
             cache[key] = (options, arrivals, [item for item in found if isinstance(item, Problem)])
@@ -88,7 +91,7 @@ def read_arrivals(files: dict[str, tuple[str, bytes]]) -> tuple[list[Arrival], l
     return [a for key in files for a in cache[key][1]], [p for key in files for p in cache[key][2]]
 
 
-def _arrival(file: str, number: int, draft: Draft, before: list[Arrival]) -> Arrival:
+def arrival_of(file: str, number: int, draft: Draft, before: list[Arrival]) -> Arrival:
     """When a file is read again, what the user has said stands as far as it still applies."""
     cast = propose_roles(draft)
     arrival = Arrival(
@@ -169,7 +172,7 @@ def encoding_question(question: str, key: str, guess: str | None = None) -> str 
     )
 
 
-def show_arrival(arrival: Arrival) -> None:
+def show_arrival(arrival: Arrival, show_voices: Callable[[Arrival], None] | None = None) -> None:
     draft = arrival.draft
     st.markdown(
         md(
@@ -189,13 +192,19 @@ def show_arrival(arrival: Arrival) -> None:
     if len(draft.speakers) < 2:
         _assign_speakers(arrival)
     else:
+        if show_voices:
+            show_voices(arrival)
         _cast(arrival)
         roles = {
             speaker: name_of(role) if role else t("Left out")
             for speaker, role in arrival.roles.items()
         }
         rows = [
-            (roles.get(u.speaker or draft.speakers[0]), u.speaker, u.text[:2000])
+            (
+                roles.get(u.speaker or draft.speakers[0]),
+                u.speaker and u.speaker + " (?)" * u.is_speaker_unsure,
+                u.text[:2000],
+            )
             for u in draft.utterances[:_PREVIEW_ROWS]
         ]
         st.dataframe(

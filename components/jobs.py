@@ -15,6 +15,7 @@ from workflows import downloading, jobs
 from workflows.downloading import DOWNLOAD, Download
 from workflows.importing import IMPORT, KNOWN
 from workflows.job_kinds import KINDS, remarks, tally
+from workflows.transcribing import HEARD
 
 # The job whose session opens when it is ready, as long as its viewer waits on this page.
 AWAITED = "awaited_job"
@@ -39,6 +40,13 @@ def show_jobs(kinds: Sequence[str] = tuple(KINDS)) -> None:
             t("Drop the rest"),
             lambda: jobs.cancel(workspace(), job.id),
         )
+    if heard := st.session_state.pop("job_to_discard", None):
+        consequence = t(
+            "This recording and its transcript go for good. Your own file is not touched."
+        )
+        confirm(
+            t("Discard"), consequence, t("Delete for good"), lambda: jobs.close(workspace(), heard)
+        )
 
 
 def show_in_corner(page: str) -> None:
@@ -48,7 +56,7 @@ def show_in_corner(page: str) -> None:
     st.session_state.pop(AWAITED, None)
     if watched := st.session_state.get(_WATCHED):
         own = (job for job in jobs.jobs_of(workspace()) if job.id in watched)
-        found = [job for job in own if job.left or any(remarks(job))]
+        found = [job for job in own if job.left or any(remarks(job)) or job.outcomes[HEARD]]
         st.session_state[_WATCHED] = {job.id for job in found}
         every = 2 if any(job.is_running for job in found) else None
         st.fragment(_brief, run_every=every)(st.session_state[_WATCHED])
@@ -133,6 +141,12 @@ def _card(job: Job) -> None:
         if job.left:
             if st.button(t("Cancel"), key=f"once_cancel_{job.id}"):
                 st.session_state["job_to_cancel"] = job
+                st.rerun()
+            return
+        if job.outcomes[HEARD]:
+            st.caption(t("Check it below and store it. After seven days it is discarded."))
+            if st.button(t("Discard"), key=f"once_discard_{job.id}"):
+                st.session_state["job_to_discard"] = job.id
                 st.rerun()
             return
         if len(job.reports) == 1 and (key := job.reports[0].session):

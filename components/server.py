@@ -22,14 +22,14 @@ from data.errors import InputError, UserError
 from data.readers.draft import MAX_FILE_BYTES
 from data.store.opening import open_store
 from workflows.administration import apply_retention
-from workflows.jobs import this_machine
+from workflows.jobs import queues_here
 from workflows.sign_in_settings import require_never_shared
 from workflows.worker import Worker
 
 NO_WORKER = "COUNSELSCOPE_NO_WORKER"
 _HEADERS = {
     "Content-Security-Policy": (
-        "default-src 'self'; img-src 'self' data: blob:; font-src 'self' data:; style-src 'self' 'unsafe-inline'; "
+        "default-src 'self'; img-src 'self' data: blob:; media-src 'self' data:; font-src 'self' data:; style-src 'self' 'unsafe-inline'; "
         "script-src 'self' 'unsafe-inline' 'wasm-unsafe-eval' blob:; worker-src 'self' blob:; "
         "connect-src 'self' data: blob:; form-action 'self'; base-uri 'self'; frame-ancestors 'none'"
     ),
@@ -100,8 +100,8 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
         st.config.set_option("browser.gatherUsageStats", False)
     warm_the_server()
     expiry = asyncio.create_task(_expire_sessions())
-    # With no worker for the shared queue, downloads are still this machine's own to do.
-    worker = Worker(open_store(), [this_machine()] if os.environ.get(NO_WORKER) else ())
+    # With no worker for the shared queue, downloads and recordings are still this machine's own to do.
+    worker = Worker(open_store(), queues_here() if os.environ.get(NO_WORKER) else ())
     worker.start()
     yield
     worker.stop()

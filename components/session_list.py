@@ -10,6 +10,7 @@ from components.downloads import save_file
 from components.filters import leave_invented, session_names
 from components.identifiers import IdentifierReview, can_find_names
 from components.messages import confirm, explained, progress_bar, say_next, show_errors
+from components.recordings import sound_field
 from components.sign_in import workspace
 from components.text import md, session_name
 from data import native
@@ -34,6 +35,7 @@ def edit_dialog(key: str, seen: Session, visit: str = "") -> None:
         if st.button(t("Save"), type="primary"):
             correcting.edit_details(workspace(), key, seen, details)
             st.rerun()
+        sound_field(key, seen)
 
 
 def delete_dialog(key: str) -> None:

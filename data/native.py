@@ -11,6 +11,7 @@ import msgspec
 
 from data.annotations import Annotation, Annotations, Source
 from data.errors import InputError
+from data.heard import Timing
 from data.implied_sources import implied_source
 from data.meeting import Meeting
 from data.moments import LEARNED_KINDS, Suggestion
@@ -84,6 +85,7 @@ def from_record(record: Any) -> Session:
         meeting=(_typed(record, "meeting", Meeting) or Meeting()).within(len(turns)),
         minutes=_typed(record, "minutes", Annotated[float, msgspec.Meta(gt=0, le=24 * 60)]),
         assessment=_typed(record, "assessment", Assessment),
+        heard_with=_typed(record, "heard_with", str),
     )
 
 
@@ -112,6 +114,12 @@ def _turn(record: Any, model: str | None) -> Turn:
         # Another tool may write a clock time under this key.
         end_time=_number(record, "end_time") if type(end_time) in (int, float) else None,
         annotations=_annotations(record, TURN_LAYERS, is_predicted, marks),
+        timings=tuple(
+            x
+            for x in _typed(record, "timings", tuple[Timing, ...]) or ()
+            if 0 <= x.start < x.end <= len(text) and x.time <= x.end_time
+        ),
+        is_speaker_unsure=record.get("speaker_unsure") is True,
     )
 
 

@@ -45,6 +45,7 @@ def to_record(session: Session) -> Record:
         invented=session.invented or None,
         deidentified=session.deidentified or None,
         model=model,
+        heard_with=session.heard_with,
         notes=_plain(session.notes),
         moments=None if session.moments is None else list(map(asdict, session.moments)),
         minutes=_whole(session.minutes),
@@ -59,6 +60,7 @@ def _turn_record(turn: Turn, model: str | None) -> Record:
         _present(
             role=turn.role,
             speaker=turn.speaker,
+            speaker_unsure=turn.is_speaker_unsure or None,
             time=turn.time,
             end_time=turn.end_time,
             text=turn.text,
@@ -66,6 +68,7 @@ def _turn_record(turn: Turn, model: str | None) -> Record:
         | _annotation_record(turn, TURN_LAYERS, turn.is_predicted, None)
         | _present(
             marks=_plain(turn.marks),
+            timings=_builtins(turn.timings) if turn.timings else None,
             sentences=[_sentence_record(s, model) for s in turn.sentences] or None,
         )
     )

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from data.annotations import Annotation, Annotations, prevailing
+from data.heard import Timing
 from data.i18n import translatable
 from data.implied_sources import implied_source, raiser_name
 from data.meeting import Meeting
@@ -217,6 +218,9 @@ class Turn(Annotated):
     sentences: tuple[Sentence, ...]
     marks: tuple[Mark, ...]
     annotations: Annotations = field(hash=False)
+    # Only for words that were heard in a recording.
+    timings: tuple[Timing, ...]
+    is_speaker_unsure: bool
 
     def __init__(
         self,
@@ -229,6 +233,8 @@ class Turn(Annotated):
         marks: tuple[Mark, ...] = (),
         end_time: float | None = None,
         annotations: Annotations | None = None,
+        timings: tuple[Timing, ...] = (),
+        is_speaker_unsure: bool = False,
     ) -> None:
         """`stage` is a short way to write that layer's annotation."""
         _set(self, "role", role)
@@ -236,6 +242,8 @@ class Turn(Annotated):
         _set(self, "speaker", speaker)
         _set(self, "time", time)
         _set(self, "end_time", end_time)
+        _set(self, "timings", timings)
+        _set(self, "is_speaker_unsure", is_speaker_unsure)
         _set(self, "sentences", sentences)
         _set(self, "marks", marks)
         _set(self, "annotations", annotations or {})
@@ -283,6 +291,8 @@ class Session:
     minutes: float | None = None
     # Only in an export. The store keeps a counselor's grades apart from any one client's session.
     assessment: Assessment | None = None
+    # The speech model that transcribed it.
+    heard_with: str | None = None
 
     def sentences(self) -> Iterator[tuple[Turn, Sentence]]:
         return ((turn, sentence) for turn in self.turns for sentence in turn.sentences)

@@ -86,7 +86,7 @@ def _downloaded(
 ) -> Path:
     def report(file: str, done: int, size: int) -> None:
         doing = t("Downloading {name} (once)", name=name)
-        if file == WEIGHTS:
+        if file.endswith((".safetensors", ".bin")):
             progress(f"{doing}, {done / 1e6:,.0f} / {size / 1e6:,.0f} MB", min(done / size, 1.0))
         else:
             progress(doing, 0.0)

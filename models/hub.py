@@ -54,6 +54,16 @@ def download(
         raise _explained(error) from error
 
 
+def files_of(name: str, revision: str | None) -> list[str]:
+    from huggingface_hub import model_info
+
+    try:
+        found = model_info(name, revision=revision, timeout=_SECONDS_TO_ANSWER)
+    except Exception as error:
+        raise _explained(error) from error
+    return [file.rfilename for file in found.siblings or ()]
+
+
 def _download(
     name: str, revision: str | None, file: str, checksum: str | None, report: Report
 ) -> Path:

@@ -1,4 +1,4 @@
-"""Add transcripts: upload or paste, check how they were read, then label and store."""
+"""Add transcripts and recordings: upload or paste, check how they were read, then label and store."""
 
 from dataclasses import replace
 
@@ -11,11 +11,13 @@ from components.intake import FOLDER_IS_CLIENT, read_arrivals, show_arrival
 from components.jobs import AWAITED, show_jobs
 from components.messages import show_errors
 from components.navigation import open_session, script
+from components.recordings import heard_arrivals, offer_transcribing, play_voices
 from components.session_list import remove_invented_button
 from components.sign_in import viewer, workspace
 from data.errors import InputError
 from data.i18n import plural, t
-from workflows import bundled
+from data.readers.kinds import is_recording
+from workflows import bundled, jobs
 from workflows.importing import IMPORT, Choices, Incoming, start_import
 from workflows.job_kinds import KINDS
 
@@ -29,7 +31,7 @@ this_round = st.session_state.setdefault("upload_round", 0)
 upload, paste = st.tabs([t("Upload"), t("Paste")])
 uploads = upload.file_uploader(
     t(
-        "English or Chinese: text, Word, RTF, PDF, web pages, captions, chat exports, tables, JSON or a zip. The words stay on this machine."
+        "English or Chinese: a recording, text, Word, RTF, PDF, web pages, captions, chat exports, tables, JSON or a zip. The words stay on this machine."
     ),
     accept_multiple_files=True,
     key=f"uploads_{this_round}",
@@ -41,13 +43,18 @@ with paste.form(f"paste_{this_round}", border=False):
         placeholder=t("Counselor: What brings you here?\nClient: I have not been sleeping."),
     )
     st.form_submit_button(t("Read it"))
-files = {file.file_id: (file.name, file.getvalue()) for file in uploads}
+recordings = [file for file in uploads if is_recording(file.name, file.getvalue())]
+files = {file.file_id: (file.name, file.getvalue()) for file in uploads if file not in recordings}
 if pasted.strip():
     files[f"pasted_{abs(hash(pasted))}"] = (t("Pasted text"), pasted.encode(errors="replace"))
+if offer_transcribing(recordings):
+    st.session_state["upload_round"] += not files
+    st.rerun()
 arrivals, problems = read_arrivals(files)
+arrivals += heard_arrivals()
 show_errors([str(problem) for problem in problems])
 
-if not files:
+if not (files or recordings or arrivals):
     st.subheader(t("Or look around first"), anchor=False)
     st.caption(
         t(
@@ -95,7 +102,7 @@ if any(arrival.draft.folders for arrival in arrivals):
     st.checkbox(
         t("Each folder is named for its client"), key=FOLDER_IS_CLIENT, persist_state="page"
     )
-show_arrival(shown)
+show_arrival(shown, play_voices)
 
 ready, refused = {}, []
 for arrival in arrivals:
@@ -107,6 +114,13 @@ show_errors(refused)
 is_deidentified = st.toggle(
     t("De-identify: replace names, numbers and addresses before anything is stored"),
     key="deidentify",
+    persist_state="page",
+)
+keeps_sound = any(x.sound for x in arrivals) and st.checkbox(
+    t("Keep the sound, to listen to it with the transcript. Otherwise it is deleted."),
+    key=f"keep_sound_{is_deidentified}",
+    disabled=is_deidentified,
+    help=t("A de-identified session cannot keep sound: a voice identifies its owner."),
     persist_state="page",
 )
 review: IdentifierReview = st.session_state.setdefault("identifier_review", IdentifierReview())
@@ -128,11 +142,14 @@ if len(arrivals) > 1:
         "Label and store {count:,} session", "Label and store {count:,} sessions", len(ready)
     )
 if st.button(label, type="primary", disabled=not can_go_on):
+    sounds = {x.key: x.sound for x in arrivals if keeps_sound}
     batch = [
-        replace(x, tagged=review.tagged(x.session), kept=review.kept[key])
+        replace(x, tagged=review.tagged(x.session), kept=review.kept[key], sound=sounds.get(key))
         for key, x in ready.items()
     ]
     job = start_import(workspace(), batch, choices)
+    for arrival in (x for x in arrivals if x.sound and x.key in ready):
+        jobs.close(workspace(), arrival.file)
     st.session_state[AWAITED] = job.id if len(arrivals) == 1 else None
     del st.session_state["arrivals"], st.session_state["identifier_review"]
     st.session_state["upload_round"] += 1

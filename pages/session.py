@@ -76,7 +76,7 @@ shown = {
     t("Notes and goals"): notes,
     t("Stages"): panels.stages,
     t("Symptoms"): panels.symptom_coverage,
-}
+} | ({t("Time"): panels.talk_time} if supervision.pace else {})
 tabs = main.tabs(list(shown), key="session_tab", on_change="rerun")
 for tab, panel in zip(tabs, shown.values(), strict=True):
     if tab.open:

@@ -9,11 +9,14 @@ from pathlib import Path
 import pandas as pd
 
 from data.errors import EditConflict, InputError
+from data.home import home_folder
+from data.i18n import plural, t
 from data.store.clinic import RETENTION, Person, now
 from data.store.copying import copy_to_file
 from data.store.opening import Store
 from data.store.restoring import restore
 from workflows.access import STAFF_ROLES, Viewer
+from workflows.transcribing import HEARD
 
 _DAYS_TO_KEEP_A_FINISHED_JOB = 7
 
@@ -61,12 +64,31 @@ class Administration:
 
     def restore(self, path: Path, *, replace: bool) -> list[str]:
         """Likewise."""
+        sounds = self._store.sounds
+        before = [sounds.find(key) for key in sounds.kept()]
         damaged = restore(path, self._store.database, replace=replace)
+        # A session that the backup lacks is in the copy that was kept, and so its sound goes there.
+        keys = set(self._store.sessions.listing().key)
+        for sound in filter(None, before):
+            if sound.stem not in keys or sound.parent != sounds.folder:
+                sound.replace(home_folder("backups", "sounds", sound.parent.name) / sound.name)
         self.record("restored a backup")
         return damaged
 
+    def sound_outside_backups(self) -> str:
+        sounds = self._store.sounds
+        if not (count := len(sounds.kept())):
+            return t("A backup holds no sound, and no session keeps any.")
+        return plural(
+            "A backup holds no sound. To save the {count:,} recording that is kept, copy {folder} too.",
+            "A backup holds no sound. To save the {count:,} recordings that are kept, copy {folder} too.",
+            count,
+            folder=sounds.folder,
+        )
+
     def purge(self) -> int:
         count = apply_retention(self._store)
+        _sweep_sounds(self._store, spare_seconds=5)
         self._store.database.scrub()
         return count
 
@@ -110,7 +132,15 @@ def apply_retention(store: Store) -> int:
     days = int(store.clinic.setting(RETENTION) or 0)
     if expired := _expired(store, days) if days else []:
         store.sessions.delete(expired, "retention period", "expired")
+    _sweep_sounds(store, spare_seconds=24 * 3600)
     return len(expired)
+
+
+def _sweep_sounds(store: Store, spare_seconds: float) -> None:
+    """After a kill, or a deletion from another machine."""
+    if store.sounds.folder.exists():
+        jobs = [job.id for job in store.jobs.all() if job.left or job.outcomes[HEARD]]
+        store.sounds.sweep(set(store.sessions.listing().key), jobs, spare_seconds)
 
 
 def _expired(store: Store, days: int) -> list[str]:

@@ -14,6 +14,7 @@ from workflows.deidentifying import stand_ins
 from workflows.edits import Signature
 from workflows.labelling import label
 from workflows.merging import merged_turn
+from workflows.replacing import Placed
 from workflows.workspace import Workspace
 
 # Those that the form for a note offers.
@@ -43,8 +44,7 @@ def edit_sentences(
     after = seen.turns[turn]
     for place in places:
         after = edit(after, seen.locate(place)[1], signed)
-    was_cut = len(after.sentences) != len(seen.turns[turn].sentences)
-    if was_cut or after.role != seen.turns[turn].role:
+    if len({(x.role, x.text, x.timings, len(x.sentences)) for x in (after, seen.turns[turn])}) > 1:
         after = label(seen.with_turn(turn, after)).turns[turn]
     change = Change(key, turn, seen.turns[turn], after)
     _store(workspace, change, "corrected")
@@ -168,6 +168,21 @@ def edit_details(workspace: Workspace, key: str, seen: Session, details: dict[st
 def _store(workspace: Workspace, change: Change, action: str) -> None:
     def merge(current: Session) -> Session:
         merged = merged_turn(change.before, change.after, current.turns[change.turn])
-        return current.with_turn(change.turn, merged)
+        return _with_places_moved(current, change.turn, merged).with_turn(change.turn, merged)
 
     workspace.change(change.key, merge, action)
+
+
+def _with_places_moved(session: Session, number: int, new: Turn) -> Session:
+    """Notes and checked steps stay on their sentences when words before them change."""
+    if new.text == session.turns[number].text:
+        return session
+
+    def moved(entry: Placed) -> Placed:
+        if entry.turn != number or entry.start is None:
+            return entry
+        _, index = session.locate(session.place_at(number, entry.start))
+        return replace(entry, start=new.sentences[index].start)
+
+    meeting = replace(session.meeting, checks=tuple(map(moved, session.meeting.checks)))
+    return replace(session, notes=tuple(map(moved, session.notes)), meeting=meeting)

@@ -7,6 +7,7 @@ import pandas as pd
 
 from data.errors import InputError
 from data.folding import folded_code
+from workflows.importing import drop_spent_sounds
 from workflows.workspace import Workspace
 
 
@@ -83,3 +84,4 @@ def delete_client(workspace: Workspace, record: ClientRecord) -> None:
     workspace.viewer.require("delete")
     workspace.store.jobs.forget_client(record.client, record.counselors)
     workspace.delete(record.keys)
+    drop_spent_sounds(workspace.store)

@@ -18,7 +18,7 @@ from workflows import jobs
 from workflows.labelling import active_labeler
 from workflows.workspace import Workspace
 
-DOWNLOAD = "download"
+DOWNLOAD = jobs.DOWNLOAD
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
+from msgspec import structs
+
 from data.annotations import Annotation, Source, gravity
 from data.errors import InputError
+from data.heard import Timing
+from data.native import clean_text
 from data.released import forward_moved_names
 from data.scheme import (
+    CHILDREN,
     CUES,
     DENIALS,
     LAYERS,
@@ -23,6 +28,7 @@ from data.taxonomy import CLIENT, COUNSELOR, labels_of
 from data.transcript import Mark, Review, Sentence, Turn
 
 Unit = TypeVar("Unit", Sentence, Turn)
+LONGEST_REWORDING = 2000
 
 
 @dataclass(frozen=True)
@@ -139,9 +145,59 @@ def with_other_speaker(turn: Turn, signed: Signature) -> Turn:
         turn,
         role=CLIENT if turn.role == COUNSELOR else COUNSELOR,
         speaker=None,
+        is_speaker_unsure=False,
         sentences=tuple(map(unlabelled, turn.sentences)),
         marks=(*turn.marks, signed.mark("speaker", turn.speaker or turn.role)),
     )
+
+
+def with_speaker_confirmed(turn: Turn, signed: Signature) -> Turn:
+    return replace(turn, is_speaker_unsure=False, marks=(*turn.marks, signed.mark("heard", None)))
+
+
+def reworded(turn: Turn, index: int, signed: Signature, words: str) -> Turn:
+    """The turn needs labelling again. What people decided stays, and so does any risk cue."""
+    old, words = turn.sentences[index], " ".join(clean_text(words).split())
+    if not words or len(words) > LONGEST_REWORDING:
+        raise InputError(
+            "Write what was said, in up to {limit:,} characters, or [inaudible].",
+            limit=LONGEST_REWORDING,
+        )
+    end = old.start + len(words)
+    growth = end - old.end
+    sentences = [
+        *turn.sentences[:index],
+        replace(old, end=end, marks=(*old.marks, signed.mark("words", None))),
+        *(
+            replace(s, start=s.start + growth, end=s.end + growth)
+            for s in turn.sentences[index + 1 :]
+        ),
+    ]
+    inside = [x for x in turn.timings if x.start < old.end and x.end > old.start]
+    timings = (
+        *(x for x in turn.timings if x.end <= old.start),
+        *([Timing(old.start, end, inside[0].time, inside[-1].end_time)] if inside else ()),
+        *(
+            structs.replace(x, start=x.start + growth, end=x.end + growth)
+            for x in turn.timings
+            if x.start >= old.end
+        ),
+    )
+    return replace(
+        turn,
+        text=turn.text[: old.start] + words + turn.text[old.end :],
+        sentences=tuple(map(_unread, sentences)),
+        timings=timings,
+    )
+
+
+def _unread(sentence: Sentence) -> Sentence:
+    kept = {
+        name: x
+        for name, x in sentence.annotations.items()
+        if not x.source.is_machine or (name in (CUES, CHILDREN) and sentence.flag)
+    }
+    return replace(sentence, prediction=None, annotations=kept)
 
 
 def split(turn: Turn, index: int, at: int) -> Turn:

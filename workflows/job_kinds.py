@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from data.i18n import t, translatable
 from data.progress import Progress
 from data.store.jobs import CANCELLED, CRASHED, FAILED, LOST, Claim, Job, Report
-from workflows import downloading, importing, labelling
+from workflows import downloading, importing, labelling, transcribing
 from workflows.workspace import Workspace
 
 
@@ -24,6 +24,11 @@ KINDS = {
         translatable("Adding transcripts"),
         importing.import_step,
         {importing.ADDED: translatable("Added"), importing.KNOWN: translatable("Already stored")},
+    ),
+    transcribing.TRANSCRIBE: Kind(
+        translatable("Transcribing"),
+        transcribing.transcribe_step,
+        {transcribing.HEARD: translatable("Ready to check")},
     ),
     labelling.RELABEL: Kind(
         translatable("Relabelling"),

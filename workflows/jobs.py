@@ -16,6 +16,7 @@ from workflows.access import OWNER
 from workflows.workspace import Workspace
 
 ANY_MACHINE = "any"
+DOWNLOAD = "download"
 # The rest are put on the queue as it empties, so that a later job need not wait for all of them.
 STEPS_AT_A_TIME = 50
 _SECONDS_BETWEEN_BEATS = 0.5
@@ -28,9 +29,25 @@ def this_machine() -> str:
     ).hexdigest()[:12]
 
 
-def submit(workspace: Workspace, kind: str, steps: Sequence[Step], queue: str = ANY_MACHINE) -> Job:
+def recordings_here() -> str:
+    """A recording's file is on one machine, and it takes too long to share a queue."""
+    return f"{this_machine()}-recordings"
+
+
+def queues_here() -> list[str]:
+    return [this_machine(), recordings_here()]
+
+
+def submit(
+    workspace: Workspace,
+    kind: str,
+    steps: Sequence[Step],
+    queue: str = ANY_MACHINE,
+    job_id: str | None = None,
+) -> Job:
     viewer = workspace.viewer
     job = Job(kind, viewer.name, viewer.role, interface_language(), queue, left=len(steps))
+    job.id = job_id or job.id
     workspace.store.jobs.add(job, steps)
     ready = [
         (job.id, number) for number, step in enumerate(steps[:STEPS_AT_A_TIME]) if step.payload
@@ -48,17 +65,18 @@ def jobs_of(workspace: Workspace) -> list[Job]:
         for job in workspace.store.jobs.all()
         if viewer.role == OWNER
         or (job.owner, job.role) == (viewer.name, viewer.role)
-        or job.queue == this_machine()
+        or (job.kind, job.queue) == (DOWNLOAD, this_machine())
     ]
 
 
 def cancel(workspace: Workspace, job: str) -> None:
     """What is done stays. What is left is dropped, with its text."""
-    workspace.store.jobs.cancel(_own(workspace, job).id)
+    workspace.store.jobs.cancel(own_job(workspace, job).id)
+    workspace.store.sounds.drop_waiting(job)
 
 
 def resume(workspace: Workspace, job: str) -> None:
-    workspace.store.jobs.resume(_own(workspace, job).id)
+    workspace.store.jobs.resume(own_job(workspace, job).id)
 
 
 def close(workspace: Workspace, job: str) -> None:
@@ -66,6 +84,7 @@ def close(workspace: Workspace, job: str) -> None:
     for found in jobs_of(workspace):
         if found.id == job and not found.left:
             workspace.store.jobs.remove(job)
+            workspace.store.sounds.drop_waiting(job)
 
 
 @contextmanager
@@ -94,7 +113,7 @@ def heartbeat(store: Store, claim: Claim) -> Iterator[Progress]:
         is_over.set()
 
 
-def _own(workspace: Workspace, job: str) -> Job:
+def own_job(workspace: Workspace, job: str) -> Job:
     for found in jobs_of(workspace):
         if found.id == job:
             return found

@@ -20,7 +20,7 @@ def merged_turn(seen: Turn, mine: Turn, theirs: Turn) -> Turn:
 
 
 def _shape(turn: Turn) -> tuple[object, ...]:
-    return turn.role, *((s.start, s.end) for s in turn.sentences)
+    return turn.role, turn.text, *((s.start, s.end) for s in turn.sentences)
 
 
 def _merged(seen: Any, mine: Any, theirs: Any) -> Any:

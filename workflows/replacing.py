@@ -7,6 +7,8 @@ from dataclasses import dataclass, field, replace
 from itertools import accumulate
 from typing import TypeVar
 
+from msgspec import structs
+
 from data.folding import folded
 from data.language import HAN
 from data.meeting import Check, Meeting
@@ -73,8 +75,17 @@ class Replacer:
                 sentences.append(replace(sentence, start=start, end=end))
                 reached = end
         marks = tuple(replace(x, value=None) if x.kind == "speaker" else x for x in turn.marks)
+        moved = (
+            structs.replace(x, start=replaced.moved(x.start), end=replaced.moved(x.end))
+            for x in turn.timings
+        )
         return replace(
-            turn, text=replaced.text, speaker=None, sentences=tuple(sentences), marks=marks
+            turn,
+            text=replaced.text,
+            speaker=None,
+            sentences=tuple(sentences),
+            marks=marks,
+            timings=tuple(x for x in moved if x.start < x.end),
         )
 
     def note(self, note: Note, session: Session) -> Note:

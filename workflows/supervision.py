@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from analytics import agenda, measures, pacing, review, safety, symptoms
+from analytics import agenda, measures, pacing, review, safety, symptoms, timing
 from analytics.caseload import Caseload
 from analytics.likeness import similarities
 from analytics.moments import Moment
@@ -57,6 +57,10 @@ class Supervision:
     @cached_property
     def coverage(self) -> list[symptoms.Coverage]:
         return symptoms.coverage(self.caseload.sentences)
+
+    @cached_property
+    def pace(self) -> timing.Pace | None:
+        return timing.pace_of(self.session)
 
     @cached_property
     def peers(self) -> pd.DataFrame:

@@ -19,7 +19,7 @@ from data.store.jobs import FAILED, Claim, ClaimLost, Report
 from data.store.opening import Store
 from workflows.access import OWNER, Viewer, viewer_of
 from workflows.job_kinds import KINDS
-from workflows.jobs import ANY_MACHINE, STEPS_AT_A_TIME, heartbeat, this_machine
+from workflows.jobs import ANY_MACHINE, STEPS_AT_A_TIME, heartbeat, queues_here
 from workflows.workspace import Workspace
 
 # With no heartbeat for this long, a step is given to another worker. It is timed on the watcher's
@@ -30,7 +30,7 @@ _SECONDS_BETWEEN_ROUNDS = 0.5
 
 class Worker:
     def __init__(self, store: Store, queues: Sequence[str] = ()) -> None:
-        self._store, self._queues = store, queues or (ANY_MACHINE, this_machine())
+        self._store, self._queues = store, queues or (ANY_MACHINE, *queues_here())
         self._stop = threading.Event()
         self._first_seen: dict[tuple[str, int], float] = {}
 

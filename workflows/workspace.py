@@ -21,7 +21,7 @@ from data.transcript import Session
 from workflows.access import OWNER, Viewer
 
 # Looking at something again within ten minutes is the same visit.
-_visits: TTLCache[tuple[Store, str, str], bool] = TTLCache(100_000, 600)
+_visits: TTLCache[tuple[Store, str, str, str], bool] = TTLCache(100_000, 600)
 _visiting = threading.Lock()
 # Between a bundled session's id and the owner of one copy of it.
 _COPY = "~"
@@ -76,7 +76,7 @@ class Workspace:
         self, keys: Sequence[str], purpose: str = "viewed", on_damage: OnDamage | None = None
     ) -> Iterator[tuple[str, Session]]:
         """A damaged one is raised or, with `on_damage`, passed to it and skipped."""
-        common = self._common(self._require_visible(keys))
+        common = self._common(self.require_visible(keys))
         self.record(purpose, keys)
         return (
             (key, self._with_own_notes(session) if key in common else session)
@@ -127,7 +127,7 @@ class Workspace:
         )[0]
 
     def change(self, key: str, edit: Callable[[Session], Session], action: str) -> Session:
-        common = self._common(self._require_visible([key]))
+        common = self._common(self.require_visible([key]))
         if changed := self.store.sessions.change(key, self.guarded(edit), self.viewer.name, action):
             return self._with_own_notes(changed) if common else changed
         raise _not_there()
@@ -144,19 +144,22 @@ class Workspace:
         return checked
 
     def delete(self, keys: Sequence[str]) -> None:
-        if not self._require_visible(keys).is_bundled.all():
+        if not self.require_visible(keys).is_bundled.all():
             self.viewer.require("delete")
         self.store.sessions.delete(keys, self.viewer.name)
 
     def record(self, action: str, subjects: Sequence[str]) -> None:
-        visits = [(self.store, self.viewer.name, subject) for subject in dict.fromkeys(subjects)]
-        if action == "viewed":
+        kind = "" if action != "listened" else action
+        visits = [
+            (self.store, self.viewer.name, kind, subject) for subject in dict.fromkeys(subjects)
+        ]
+        if action in ("viewed", "listened"):
             with _visiting:
                 visits = [visit for visit in visits if visit not in _visits]
         try:
             if visits:
                 self.store.clinic.record(
-                    self.viewer.name, action, [subject for _, _, subject in visits]
+                    self.viewer.name, action, [subject for *_, subject in visits]
                 )
         except StoreError:
             # With a full disk, the owner can still read and export. Nobody else goes unrecorded.
@@ -214,7 +217,7 @@ class Workspace:
             session, notes=tuple(x for x in session.notes if x.by in (None, self.viewer.name))
         )
 
-    def _require_visible(self, keys: Sequence[str]) -> pd.DataFrame:
+    def require_visible(self, keys: Sequence[str]) -> pd.DataFrame:
         self.viewer.require("read")
         listing = self.listing()
         found = listing[listing.key.isin(keys)]

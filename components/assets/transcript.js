@@ -28,13 +28,20 @@ class Reader {
     this.menu = element("div", "menu");
     this.menu.hidden = true;
     this.away = Object.assign(element("div", "away"), { hidden: true, role: "alert" });
-    this.root.append(this.timeline, this.tools, this.away, this.list, this.menu);
+    this.player = new Player(
+      (place) => this.follow(place),
+      () => this.found.replaceChildren(this.data.say.noSound),
+    );
+    this.root.append(this.timeline, this.tools, this.player.audio, this.away, this.list, this.menu);
     parent.append(this.root);
     // Sent again with every action until the server confirms them, since quick clicks are merged.
     this.unconfirmed = [];
     this.timeline.onclick = ({ target: { dataset } }) => {
-      if (dataset.at) this.show(+dataset.at, +(dataset.to ?? dataset.at));
+      if (!dataset.at) return;
+      this.show(+dataset.at, +(dataset.to ?? dataset.at));
+      this.player.play(+dataset.at, dataset.to && +dataset.to);
     };
+    this.list.onwheel = this.list.ontouchmove = () => (this.scrolledAt = Date.now());
     this.list.onscroll = () => {
       if (this.list.scrollTop !== this.menuScroll) this.menu.hidden = true;
       if (this.list.clientHeight) this.remember("scroll", this.list.scrollTop);
@@ -61,6 +68,9 @@ class Reader {
     this.timeline.innerHTML = data.timeline; // Made on the server from label names alone.
     this.sentences = [];
     data.turns.forEach((turn, index) => this.drawTurn(turn, index));
+    this.player.update(data.sound, data.times);
+    this.root.classList.toggle("audible", !!data.sound);
+    if (hasMoved && !isNew && data.focus && data.playsFocus) this.player.play(data.focus[0], data.focus[1]);
     this.undo.disabled = !data.canUndo;
     this.filter();
     if (hasMoved && data.focus) requestAnimationFrame(() => this.show(data.focus[0], data.focus[1]));
@@ -109,7 +119,7 @@ class Reader {
     const signature = JSON.stringify(turn);
     let node = this.list.children[index];
     if (node?.signature !== signature) {
-      const fresh = Object.assign(element("div", `turn ${turn.role}`), { signature });
+      const fresh = Object.assign(element("div", `turn ${turn.role}`), { signature, isUnsure: turn.isUnsure });
       if (turn.stage) fresh.append(element("div", "stage", `— ${turn.stage} —`));
       const who = element("div", "who", turn.who);
       fresh.append(who);
@@ -131,10 +141,36 @@ class Reader {
     row.chip = button("chip", "", () => this.openMenu(row));
     this.paint(row.chip, sentence.label, sentence.unsure ? "?" : sentence.by ? "✓" : "");
     row.chip.classList.toggle("unsure", !!sentence.unsure || !sentence.label);
-    row.append(element("span", "words", sentence.words), row.chip);
+    row.append(this.drawWords(row), row.chip);
     if (sentence.badge) row.append(element("span", "badge", sentence.badge));
     for (const note of sentence.notes ?? []) row.append(element("div", "note", note));
     return row;
+  }
+
+  drawWords(row) {
+    const words = element("span", "words");
+    const letters = [...row.sentence.words];
+    let reached = 0;
+    for (const [start, end] of row.sentence.doubts ?? []) {
+      const doubt = element("span", "doubt", letters.slice(start, end).join(""));
+      doubt.title = this.data.say.doubtful;
+      words.append(letters.slice(reached, start).join(""), doubt);
+      reached = end;
+    }
+    words.append(letters.slice(reached).join(""));
+    words.onclick = () => this.player.play(row.place);
+    return words;
+  }
+
+  // The transcript keeps up with the sound, except while someone is scrolling or choosing a label.
+  follow(place) {
+    const row = this.sentences[place];
+    if (row === this.heard) return;
+    this.heard?.classList.remove("heard");
+    (this.heard = row)?.classList.add("heard");
+    if (!row || row.hidden || !this.menu.hidden || Date.now() - this.scrolledAt < 4000) return;
+    const top = row.offsetTop - this.list.scrollTop;
+    if (top < 0 || top > this.list.clientHeight * 0.7) this.list.scrollTop = row.offsetTop - 70;
   }
 
   paint(chip, id, sign) {
@@ -150,6 +186,8 @@ class Reader {
     this.search = Object.assign(element("input"), { type: "search", placeholder: say.search, ariaLabel: say.search });
     this.only = Object.assign(element("select"), { ariaLabel: say.all });
     this.only.append(new Option(say.all, ""), new Option(say.onlyUnsure, "?"));
+    const hasDoubts = (turn) => turn.isUnsure || turn.sentences.some(({ doubts }) => doubts);
+    if (this.data.turns.some(hasDoubts)) this.only.append(new Option(say.misheard, "~"));
     for (const [id, { name }] of Object.entries(labels)) this.only.append(new Option(name, id));
     this.search.oninput = this.only.onchange = () => this.filter();
     this.found = element("span");
@@ -165,8 +203,8 @@ class Reader {
     let count = 0;
     for (const turn of this.list.children) {
       for (const row of turn.rows) {
-        const { label, unsure, words: said } = row.sentence;
-        const fits = !only || (only === "?" ? unsure : label === only);
+        const { label, unsure, doubts, words: said } = row.sentence;
+        const fits = { "": true, "?": unsure, "~": doubts || turn.isUnsure }[only] || label === only;
         row.hidden = !fits || (!!words && !folded(said).includes(words));
         count += !row.hidden;
       }

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 import streamlit as st
 
 from components.sign_in import workspace
+from components.sound_route import sound_address
 from data.i18n import t
 from data.transcript import Note, Session
 from workflows import correcting
@@ -27,6 +28,9 @@ class OpenSession:
     acting: threading.Lock = field(default_factory=threading.Lock)
     # The first and last sentence to show, and a count that makes asking again scroll again.
     focus: tuple[int, int, int] | None = None
+    # The focus that is also to be played, and where the sound is.
+    played: tuple[int, int, int] | None = None
+    sound: str | None = None
     # The sentence whose dialog is to open.
     opened: int | None = None
     # The turn from which a passage is to be pinned.
@@ -69,7 +73,7 @@ def desk_for(key: str, session: Session) -> OpenSession:
         desk = st.session_state["desk"] = OpenSession(
             key, session, handled=st.session_state.setdefault("handled", [])
         )
-    desk.seen = session
+    desk.seen, desk.sound = session, sound_address(key)
     return desk
 
 
@@ -77,7 +81,7 @@ def show_button(
     desk: OpenSession, key: str, first: int, last: int | None = None, label: str | None = None
 ) -> None:
     st.button(
-        label or t("Show in the transcript"),
+        "▶ " * bool(desk.sound) + (label or t("Show in the transcript")),
         key=key,
         type="tertiary",
         on_click=_go_to,
@@ -88,6 +92,7 @@ def show_button(
 def _go_to(desk: OpenSession, first: int, last: int | None) -> None:
     """The address follows, so that it is a link to this place."""
     desk.look_at(first, last)
+    desk.played = desk.focus
     st.query_params.update(at=str(first), to=str(last or first))
     st.session_state["linked_place"] = (desk.key, str(first), str(last or first))
 

@@ -10,9 +10,10 @@ from analytics import measures, pacing, symptoms
 from components.charts import show_table
 from components.session.open_session import OpenSession, show_button
 from data.i18n import t
+from data.places import clock
 from data.released import forward_moved_names
 from data.taxonomy import TOPICS, meaning_of, name_of
-from workflows.presenting import wording
+from workflows.presenting import timing_wording, wording
 from workflows.presenting.passages import quote_html
 from workflows.supervision import Supervision
 
@@ -47,6 +48,20 @@ def stages(supervision: Supervision, desk: OpenSession) -> None:
     with st.container(gap=None):
         for move in pacing.stage_moves(supervision.caseload).itertuples():
             show_button(desk, f"move_{move.Index}", move.first, label=wording.move_name(move))
+
+
+def talk_time(supervision: Supervision, desk: OpenSession) -> None:
+    if not (pace := supervision.pace):
+        return
+    talk, *about_events = timing_wording.pace_lines(pace)
+    st.markdown(talk)
+    for line, events in zip(about_events, (pace.silences, pace.interruptions), strict=True):
+        st.markdown(line)
+        with st.container(horizontal=True):
+            for x in sorted(sorted(events, key=lambda x: -x.seconds)[:20], key=lambda x: x.time):
+                label = clock(x.time) + (f" ({x.seconds:.0f} s)" if x.seconds else "")
+                show_button(desk, f"{x.seconds}_{x.time}", max(x.place - 1, 0), x.place, label)
+    st.caption(timing_wording.pace_caution())
 
 
 def symptom_coverage(supervision: Supervision, desk: OpenSession) -> None:

@@ -35,7 +35,7 @@ def _sentence(desk: OpenSession, place: int) -> None:
         st.html(quote_html(desk.seen, [place]))
         names = [
             t("Note"),
-            t("Speaker, split, join"),
+            t("Words, speaker, split"),
             t("Topics, risk, stage"),
             t("State so far"),
             t("Link"),
@@ -69,6 +69,14 @@ def _shape(desk: OpenSession, place: int) -> None:
         st.caption(t("These changes need the model, which is not on this machine yet."))
         return
     st.caption(t("The model labels the changed sentences again. Undo takes any of these back."))
+    with st.form(f"words_{place}", border=False):
+        typed = st.text_area(t("What was said"), words, height=68)
+        if st.form_submit_button(t("Save the words")):
+            then_close(lambda: desk.edit(place, partial(edits.reworded, words=typed)))
+    if turn.is_speaker_unsure and st.button(t("The speaker is right")):
+        then_close(
+            lambda: desk.edit(place, lambda turn, _, by: edits.with_speaker_confirmed(turn, by))
+        )
     if st.button(
         t(
             "Give this whole turn to: {role}",

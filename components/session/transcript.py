@@ -7,16 +7,18 @@ from typing import Any
 import streamlit as st
 
 from analytics.moments import Moment
+from analytics.timing import sentence_times
 from components.messages import explained_next
 from components.session.open_session import OpenSession
 from components.sign_in import viewer, workspace
 from components.text import asset
 from data.errors import EditConflict
+from data.heard import DOUBTFUL_BELOW
 from data.i18n import interface_language, t
 from data.places import clock
 from data.scheme import SKILLS, TALK
 from data.taxonomy import LABELS, TERMS, meaning_of, name_of, skills_open_to
-from data.transcript import NOTE_NAMES, Sentence, Session
+from data.transcript import NOTE_NAMES, Sentence, Session, Turn
 from workflows import correcting, edits
 from workflows.presenting.palette import colour_of
 from workflows.presenting.passages import STYLE, signed
@@ -47,6 +49,9 @@ def show_transcript(
             for x in LABELS.values()
         },
         "focus": None if is_blind else desk.focus,
+        "sound": desk.sound,
+        "times": sentence_times(desk.seen) if desk.sound else [],
+        "playsFocus": desk.played == desk.focus,
         "confirmed": desk.handled[-50:],
         "canUndo": bool(desk.changes),
         "say": {
@@ -65,11 +70,16 @@ def show_transcript(
             "confirm": t("confirm"),
             "runnerUp": t("runner-up"),
             "pin": t("Pin from here"),
-            "more": t("More: note, speaker, split, topics, link"),
+            "more": t("More: note, words, speaker, split, topics, link"),
+            "doubtful": t("May be misheard"),
+            "misheard": t("Doubtful words or speaker"),
+            "noSound": t("The sound cannot be played. Reload the page."),
         },
     }
     reader = st.components.v2.component(
-        "transcript", css=STYLE + asset("transcript.css"), js=asset("transcript.js")
+        "transcript",
+        css=STYLE + asset("transcript.css"),
+        js=asset("player.js") + asset("transcript.js"),
     )
     reader(key=_KEY, data=data, on_actions_change=partial(_handle, desk, is_blind))
 
@@ -127,6 +137,7 @@ def _turns(session: Session, blind_coder: str | None) -> list[dict[str, Any]]:
                 shown = next(
                     ({"label": c.label, "by": True} for c in s.codings if c.by == blind_coder), {}
                 )
+            shown["doubts"] = _doubts(turn, s)
             sentences.append(
                 {"words": turn.words_of(s), "span": (s.start, s.end)}
                 | {k: v for k, v in shown.items() if v}
@@ -136,15 +147,33 @@ def _turns(session: Session, blind_coder: str | None) -> list[dict[str, Any]]:
         speaker = (
             None if (turn.speaker or "").lower() in (turn.role, names[turn.role]) else turn.speaker
         )
-        who = " · ".join(filter(None, (str(number), names[turn.role], speaker, time)))
+        doubt = t("speaker unsure") if turn.is_speaker_unsure else None
+        who = " · ".join(filter(None, (str(number), names[turn.role], speaker, time, doubt)))
         begins = (
             names[turn.stage]
             if turn.stage and turn.stage != stage and blind_coder is None
             else None
         )
-        turns.append({"role": turn.role, "who": who, "stage": begins, "sentences": sentences})
+        turns.append(
+            {
+                "role": turn.role,
+                "who": who,
+                "stage": begins,
+                "sentences": sentences,
+                "isUnsure": bool(doubt),
+            }
+        )
         stage = turn.stage
     return turns
+
+
+def _doubts(turn: Turn, s: Sentence) -> list[tuple[int, int]]:
+    """In code points of the sentence."""
+    return [
+        (max(x.start - s.start, 0), x.end - s.start)
+        for x in turn.timings
+        if x.confidence < DOUBTFUL_BELOW and x.start < s.end and x.end > s.start
+    ]
 
 
 def _labels(s: Sentence, words: str, names: dict[str, str]) -> dict[str, Any]:

@@ -168,4 +168,6 @@ def _turn(utterance: Utterance, role: Role) -> Turn:
         start,
         sentences=sentences,
         end_time=end if is_ordered else None,
+        timings=utterance.timings,
+        is_speaker_unsure=utterance.is_speaker_unsure,
     )

@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass, field
 from itertools import pairwise
+from pathlib import Path
 from typing import Any, Literal
 
 from data.errors import InputError
+from data.heard import Timing
 from data.i18n import translatable
 from data.transcript import Session
 
@@ -52,6 +54,8 @@ class Utterance:
     end_time: float | None = None
     # Where it starts: a line, a row, or a record's number.
     line: int | None = None
+    timings: tuple[Timing, ...] = ()
+    is_speaker_unsure: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,6 +98,8 @@ class Draft:
 class Problem:
     source: str
     error: InputError
+    # Set for a file of sound, which is transcribed and not read.
+    recording: Path | None = None
 
     def __str__(self) -> str:
         return f"{self.source}: {self.error}"
@@ -109,6 +115,10 @@ class AmbiguousDate(InputError):
 
 class UnknownEncoding(InputError):
     """`Options.encoding` would settle it."""
+
+
+class IsRecording(InputError):
+    """`workflows.transcribing` takes it."""
 
 
 class UnknownColumns(InputError):

@@ -18,7 +18,7 @@ from data.readers.draft import (
     Options,
     Problem,
 )
-from data.readers.kinds import Unpacking
+from data.readers.kinds import Unpacking, is_recording, recording_refused
 from data.released import forward_moved_names
 
 _UTF8_FLAG = 0x800
@@ -40,7 +40,10 @@ def read_paths(paths: Iterable[Path], options: Options) -> Iterator[Draft | Prob
             if options.folder_is_client:
                 folders = folders or (file.resolve().parent.name,)
             try:
-                yield from _Reading(options).file(name, read_bytes(file), folders)
+                if is_recording(name, data := read_bytes(file)):
+                    yield Problem(name, recording_refused(), file)
+                else:
+                    yield from _Reading(options).file(name, data, folders)
             except InputError as error:
                 yield Problem(name, error)
 

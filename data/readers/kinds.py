@@ -3,6 +3,8 @@
 import io
 import re
 import zipfile
+from collections.abc import Iterator
+from pathlib import PurePath
 from typing import Literal
 
 import puremagic
@@ -10,16 +12,12 @@ import puremagic
 from data.errors import InputError
 from data.i18n import translatable
 from data.readers.documents import refusing_damage
-from data.readers.draft import MAX_FILE_BYTES, MAX_UNPACKED_BYTES, MAX_ZIP_FILES
+from data.readers.draft import MAX_FILE_BYTES, MAX_UNPACKED_BYTES, MAX_ZIP_FILES, IsRecording
 
 Kind = Literal["text", "pdf", "word", "odt", "rtf", "email", "excel", "zip"]
 
 # Matched against the media type and the suffix that puremagic names.
 _NOT_TRANSCRIPTS = {
-    r"audio/|video/|\.(ogg|amr|mkv|asf|wma|aiff?)$": translatable(
-        "This is a sound or video recording. Transcribe it first, with speakers "
-        "(WhisperX does so on your own machine), then open the transcript."
-    ),
     r"\.(png|jpe?g|jfif|gif|tiff?|webp|heic)$": translatable(
         "This is a picture. Run text recognition (OCR) on it, then open the text."
     ),
@@ -32,6 +30,10 @@ _NOT_TRANSCRIPTS = {
         "Only zip archives can be opened. Unpack this one and open the files inside."
     ),
 }
+_RECORDING = re.compile(
+    r"audio/|video/|\.(wav|mp[34]|m4a|flac|og[ag]|opus|webm|mov|aac|amr|mkv|asf|wma|aiff?)$", re.I
+)
+_BINARY = re.compile(rb"[\0-\x08\x0e-\x1f]")
 # The library's confidence is a tenth for each byte of a signature. Two can begin any text.
 _LEAST_CONFIDENCE = 0.3
 
@@ -83,15 +85,32 @@ class Unpacking:
         return kind
 
 
+def is_recording(name: str, data: bytes) -> bool:
+    """An MP3 with no tags has too short a signature, so a name counts too, unless text follows it."""
+    is_named = _RECORDING.search(PurePath(name).suffix) and _BINARY.search(data[:2048])
+    return bool(is_named or _RECORDING.search(next(_media_types(data), "")))
+
+
 def _refuse_other_kinds(data: bytes) -> None:
+    for media_type in _media_types(data):
+        for pattern, message in _NOT_TRANSCRIPTS.items():
+            if re.search(pattern, media_type):
+                raise InputError(message)
+        if _RECORDING.search(media_type):
+            raise recording_refused()
+
+
+def recording_refused() -> IsRecording:
+    return IsRecording("This is a recording. Add it as a file of its own, outside any zip.")
+
+
+def _media_types(data: bytes) -> Iterator[str]:
     try:
         matches = puremagic.magic_string(data[:64])
     except (puremagic.PureError, ValueError):
         return
-    is_binary = bool(re.search(rb"[\0-\x08\x0e-\x1f]", data[:2048]))
+    is_binary = _BINARY.search(data[:2048])
     for match in matches:
         # A signature of plain letters, such as "FORM" or "free", can be something that was said.
         if match.confidence >= _LEAST_CONFIDENCE and (is_binary or match.byte_match[:1] in b"<{"):
-            for pattern, message in _NOT_TRANSCRIPTS.items():
-                if re.search(pattern, f"{match.mime_type} {match.extension}"):
-                    raise InputError(message)
+            yield f"{match.mime_type} {match.extension}"

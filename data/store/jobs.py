@@ -134,6 +134,11 @@ class Jobs:
             )
             return [(job, number) for job, number in rows]
 
+    def steps_left(self, job: str) -> set[int]:
+        query = sa.select(_steps.c.number).where((_steps.c.job == job) & (_steps.c.state != ENDED))
+        with self._database.reading() as connection:
+            return set(connection.scalars(query))
+
     def claim(self, job: str, number: int) -> Claim | None:
         """None if it is not waiting, or its job has stopped."""
         token, step = secrets.token_hex(8), _step(job, number)

@@ -15,6 +15,7 @@ from data.store.grades import Grades
 from data.store.jobs import Jobs
 from data.store.sessions import Sessions
 from data.store.sheets import Sheets
+from data.store.sounds import Sounds
 from data.store.upgrade import upgrade
 
 if TYPE_CHECKING:
@@ -31,7 +32,9 @@ class Store:
         if not is_derived:
             with database.writing() as connection:
                 documents.derive(connection)
-        self.sessions, self.clinic = Sessions(database), Clinic(database)
+        self.clinic = Clinic(database)
+        self.sounds = Sounds(self.clinic)
+        self.sessions = Sessions(database, self.sounds)
         self.jobs, self.sheets = Jobs(database), Sheets(database)
         self.grades = Grades(database)
         self._queues: dict[str, Queue] = {}

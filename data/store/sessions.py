@@ -20,6 +20,7 @@ from data.store import documents, grades, schema, twins
 from data.store.clinic import now, read_setting, write_audit, write_setting
 from data.store.database import Database
 from data.store.documents import next_revision
+from data.store.sounds import Sounds
 from data.summary import summary_table, with_people
 from data.track import TRACK
 from data.transcript import Session
@@ -41,8 +42,8 @@ def as_listing(rows: Sequence[dict[str, Any]]) -> pd.DataFrame:
 
 
 class Sessions:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+    def __init__(self, database: Database, sounds: Sounds | None = None) -> None:
+        self._database, self._sounds = database, sounds
         self._refreshing = threading.Lock()
         self._revision, self._stored = -1, as_listing([])
         self._listing = with_people(self._stored)
@@ -164,6 +165,8 @@ class Sessions:
             grades.drop_with_last_session(connection, filter(None, counselors))
             write_audit(connection, actor, action, keys)
             write_setting(connection, _UNSCRUBBED, "yes")
+        if self._sounds:
+            self._sounds.remove(keys)
         self.finish_deleting()
 
     def finish_deleting(self) -> None:

@@ -1,6 +1,8 @@
 """The whole flow, against an identity provider on loopback."""
 
 import time
+from urllib.error import HTTPError
+from urllib.request import urlopen
 
 import pytest
 from playwright.sync_api import expect
@@ -11,6 +13,7 @@ from data.store.opening import open_store
 from tests.browser.conftest import download, errors_on, press, visit
 from tests.support.clinic import VIEWERS, fill_clinic
 from tests.support.provider import Provider
+from tests.support.sounds import TWO_CHANNELS
 
 
 @pytest.fixture
@@ -72,6 +75,12 @@ def test_a_mistake_in_the_settings_keeps_the_server_from_starting(home, provider
 def test_sign_in_roles_removal_and_expiry(page, home, provider, port, sign_in):
     keys, main = fill_clinic(), page.get_by_test_id("stMain")
 
+    for key in keys.values():
+        open_store().sounds.keep(key, TWO_CHANNELS)
+
+    def can_hear():
+        return [x for x, key in keys.items() if page.request.get(f"{server.url}/sound/{key}").ok]
+
     def deep_link(whose):
         page.goto(f"{server.url}/session?s={keys[whose]}")
         main.locator(".reader, [data-testid=stAlert]").first.wait_for()
@@ -80,6 +89,7 @@ def test_sign_in_roles_removal_and_expiry(page, home, provider, port, sign_in):
     with dashboard(home, port) as server:
         # The very first request to a fresh server is a deep link.
         expect(deep_link("own")).to_contain_text("Sign in to go on.")
+        assert can_hear() == []
         sign_in("stranger")
         expect(main).to_contain_text("not on the list")
 
@@ -97,12 +107,17 @@ def test_sign_in_roles_removal_and_expiry(page, home, provider, port, sign_in):
         page.goto(f"{server.url}/session?s={keys['own']}")
         expect(main).to_contain_text("What do you make of it?")
         expect(main).to_contain_text("ownmarker said")
+        assert can_hear() == ["own"]
+        with pytest.raises(HTTPError, match="404"):
+            urlopen(f"{server.url}/sound/{keys['own']}")
         press(page, "Export")
         assert b"ownmarker said" in download(page, "Download")
         # A dialog reruns without `main`, and must still notice.
         open_store().clinic.set_person("counselor@example.org", None, "test")
         press(page, "Download")
         expect(page.get_by_role("dialog")).to_contain_text("not on the list")
+
+        assert can_hear() == []
 
         provider.claims = {"sub": "someone who chose this address"}
         sign_in("researcher")
@@ -116,5 +131,6 @@ def test_sign_in_roles_removal_and_expiry(page, home, provider, port, sign_in):
     assert set(trail.action[trail.actor == "counselor@example.org"]) == {
         "signed in for the first time",
         "viewed",
+        "listened",
         "exported",
     }

@@ -15,6 +15,7 @@ from tests.support.sessions import ROOT
 
 _ERRORS = (
     "AmbiguousDate",
+    "IsRecording",
     "UnknownColumns",
     "UnknownEncoding",
     *(x for x in vars(errors) if x[0].isupper()),

@@ -17,7 +17,7 @@ from models.choice import available_models
 from models.manifest import SHIPPED, Manifest
 from workflows.excerpts import lines_of
 from workflows.meeting import comments_on
-from workflows.presenting import risk_wording, wording
+from workflows.presenting import risk_wording, timing_wording, wording
 from workflows.presenting.document import PAGE_STYLE
 from workflows.presenting.goal_wording import outcome_words
 from workflows.presenting.palette import colour_of
@@ -42,6 +42,7 @@ def report_html(supervision: Supervision, *, with_transcript: bool = False) -> s
         "name_of": name_of,
         "colour_of": colour_of,
         "wording": wording,
+        "timing": timing_wording,
         "measures": measures,
         "comments_on": comments_on,
         "outcome_words": outcome_words,

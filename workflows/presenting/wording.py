@@ -68,9 +68,12 @@ def session_cautions(supervision: Supervision) -> list[str]:
     )
     session = supervision.session
     doubt = doubt_about(session.score, session.score_min, session.score_max)
+    heard = session.heard_with and t(
+        "A model transcribed this from a recording. Words and speakers can be wrong, even where they are not marked."
+    )
     return [
         *cautions(supervision.caseload),
-        *filter(None, [doubt, None if supervision.was_scanned else unscanned]),
+        *filter(None, [doubt, heard, None if supervision.was_scanned else unscanned]),
     ]
 
 

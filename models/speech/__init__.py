@@ -1,0 +1,1 @@
+"""From a recording to timed words, each with its speaker."""
