@@ -57,6 +57,7 @@ def scores(truth: Sequence[Said], words: Sequence[Word], text: str, bar: float) 
     for edit in Levenshtein.editops([re.sub(r"\W", "", x.text.lower()) for x in words], said):
         if edit.tag != "insert":
             is_misheard[edit.src_pos] = True
+    is_misheard &= bool(said)
     is_right = is_right_speaker(truth, words)
     doubtful = np.array([x.confidence < bar for x in words])
     unsure = np.array([x.is_speaker_unsure for x in words])

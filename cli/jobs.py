@@ -1,5 +1,6 @@
 """`worker`, `jobs` and `download`."""
 
+import shutil
 import time
 from pathlib import Path
 
@@ -53,11 +54,20 @@ def jobs(cancel: str | None, resume: str | None) -> None:
     type=click.Path(file_okay=False, path_type=Path),
     help="Also copy them here, for a machine with no internet.",
 )
-def download(to: Path | None) -> None:
+@click.option(
+    "--also", multiple=True, metavar="NAME", help="A speech or language model, made ready for use."
+)
+def download(to: Path | None, also: tuple[str, ...] = ()) -> None:
     """Fetch the encoders and the name tagger now, and replace any that is damaged."""
+    from models.converted import converted
     from workflows.downloading import fetch_everything
 
     for name in fetch_everything(ProgressLine(), to):
+        say(f"{name} is ready.")
+    for name in also:
+        folder = converted(name, ProgressLine())
+        if to:
+            shutil.copytree(folder, to / Path(name).name, dirs_exist_ok=True)
         say(f"{name} is ready.")
 
 

@@ -1,5 +1,6 @@
 """The options of the commands that run a model."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import click
@@ -13,3 +14,14 @@ exact_option = click.option(
 speech_model_option = click.option(
     "--speech-model", metavar="NAME_OR_FOLDER", help="The Whisper model for recordings."
 )
+
+
+def llm_options(command: Callable[..., None]) -> Callable[..., None]:
+    command = click.option(
+        "--llm-url",
+        metavar="URL",
+        help="An OpenAI-compatible server, in place of the embedded model.",
+    )(command)
+    return click.option(
+        "--llm", metavar="NAME_OR_FOLDER", help="The language model, or its name on the server."
+    )(command)

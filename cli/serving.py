@@ -8,7 +8,8 @@ from typing import Any
 
 import click
 
-from cli.model_options import speech_model_option
+from cli.model_options import llm_options, speech_model_option
+from data.addresses import origin_of
 from data.heard import MODEL_VARIABLE
 from data.home import home_folder
 
@@ -23,12 +24,15 @@ _SETTINGS = Path(__file__).parent.parent / ".streamlit" / "config.toml"
 @click.option("--no-browser", is_flag=True, help="Do not open a browser.")
 @click.option("--no-worker", is_flag=True, help="Leave labelling jobs to `counselscope worker`.")
 @speech_model_option
+@llm_options
 def serve(
     port: int | None,
     address: str,
     no_browser: bool,
     no_worker: bool,
     speech_model: str | None = None,
+    llm: str | None = None,
+    llm_url: str | None = None,
 ) -> None:
     """Open the dashboard."""
     from streamlit.web import bootstrap
@@ -36,6 +40,7 @@ def serve(
     from app import app
     from components.server import NO_WORKER, check_address
     from data.store.opening import open_store
+    from workflows.practice.choosing import NAME_VARIABLE, URL_VARIABLE
 
     settings = dict(_flattened(tomllib.loads(_SETTINGS.read_text(encoding="utf-8"))))
     folders = (Path.home() / ".streamlit", Path.cwd() / ".streamlit", home_folder())
@@ -51,7 +56,10 @@ def serve(
     check_address(address)
     open_store()
     os.environ.update({NO_WORKER: "1"} if no_worker else {})
-    os.environ.update({MODEL_VARIABLE: speech_model} if speech_model else {})
+    if llm_url:
+        origin_of(llm_url)
+    models = {MODEL_VARIABLE: speech_model, NAME_VARIABLE: llm, URL_VARIABLE: llm_url}
+    os.environ.update({variable: name for variable, name in models.items() if name})
     app.run(config=settings)
 
 

@@ -125,6 +125,7 @@ def selected_caseload() -> Caseload:
 def week_sessions() -> pd.DataFrame:
     """The real ones or, with none, the invented ones. No filter hides a risk."""
     listing = listing_or_next_step()
+    listing = listing.loc[[x.practice is None for x in listing.standing]]
     return listing[listing.invented == listing.invented.all()]
 
 

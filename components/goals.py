@@ -14,9 +14,9 @@ from components.navigation import link_to_session
 from components.sign_in import workspace
 from data.i18n import t
 from workflows import correcting
-from workflows.goals import Goal, Outcome
+from workflows.goals import Goal, Outcome, practice_record
 from workflows.presenting import wording
-from workflows.presenting.goal_wording import DIRECTIONS, outcome_words
+from workflows.presenting.goal_wording import DIRECTIONS, outcome_words, practice_words
 
 
 def show_goal(goal: Goal, outcome: Outcome | None, *, is_one_session: bool = False) -> None:
@@ -24,6 +24,7 @@ def show_goal(goal: Goal, outcome: Outcome | None, *, is_one_session: bool = Fal
     changed = replace(note, done=not note.done)
     with st.container(border=True, gap="xsmall"):
         words = outcome_words(note, outcome, is_one_session=is_one_session) if outcome else ""
+        words += f" {practice_words(note, *practice_record(workspace(), goal))}"
         st.html(f'{wording.note_html(note)}<p class="why">{escape(words)}</p>')
         with st.container(horizontal=True, vertical_alignment="center"):
             toggle = on_click(lambda: correcting.replace_note(workspace(), goal.key, note, changed))

@@ -21,7 +21,7 @@ from workflows.transcribing import HEARD
 AWAITED = "awaited_job"
 _WATCHED = "watched_jobs"
 # These show jobs in full.
-_PAGES_WITH_JOBS = ("", "add", "model")
+_PAGES_WITH_JOBS = ("", "add", "model", "practice")
 
 
 def show_jobs(kinds: Sequence[str] = tuple(KINDS)) -> None:

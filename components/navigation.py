@@ -15,6 +15,7 @@ MENU: dict[str, list[tuple[str, str, Right | None]]] = {
     translatable("Supervise"): [
         ("week", translatable("What needs me?"), "read"),
         ("session", translatable("Current session"), "read"),
+        ("practice", translatable("Practice"), "read"),
         ("patterns", translatable("Counselor's term"), "analyse"),
     ],
     translatable("Keep sessions"): [
@@ -93,3 +94,7 @@ def link_to_session(
 
 def open_session(key: str) -> None:
     st.switch_page(script("session"), query_params={"s": key})
+
+
+def open_practice(key: str) -> None:
+    st.switch_page(script("practice"), query_params={"p": key})

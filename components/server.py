@@ -1,7 +1,6 @@
 """What the web server does around the pages, however it was started."""
 
 import asyncio
-import ipaddress
 import logging
 import os
 import re
@@ -18,6 +17,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from components import sign_in
 from components.warming import warm_the_server
+from data.addresses import is_loopback
 from data.errors import InputError, UserError
 from data.readers.draft import MAX_FILE_BYTES
 from data.store.opening import open_store
@@ -41,14 +41,6 @@ _CLOSED_PATHS = re.compile("(?<!/static)/media/|/_stcore/metrics")
 _RETENTION_CHECK_SECONDS = 3600
 # Otherwise an upload of over 1 MB passes through a temporary file, before any de-identification.
 MultiPartParser.spool_max_size = 2 * MAX_FILE_BYTES
-
-
-def is_loopback(host: str | None) -> bool:
-    try:
-        address = ipaddress.ip_address(host or "")
-    except ValueError:
-        return host == "localhost"
-    return (getattr(address, "ipv4_mapped", None) or address).is_loopback
 
 
 def check_address(address: str | None) -> None:

@@ -31,6 +31,10 @@ class DamagedDownload(ModelError):
     """Downloading it again would settle it."""
 
 
+class ChatError(ModelError):
+    """A language model gave no usable answer. Nothing is lost, and it can be asked again."""
+
+
 class StoreError(UserError):
     """The database cannot be read or written."""
 

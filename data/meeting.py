@@ -66,14 +66,25 @@ class Evidence:
 
 
 @dataclass(frozen=True, slots=True)
+class ItemRating:
+    """A clinician's, of one item of a questionnaire. None takes back the one before it."""
+
+    item: str
+    value: Literal[0, 1, 2, 3] | None = None
+    by: str | None = None
+    at: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Meeting:
     decisions: tuple[Decision, ...] = ()
     # The agenda's passages as people have ordered them. Any others follow.
     order: tuple[Span, ...] = ()
     checks: tuple[Check, ...] = ()
     sign_offs: tuple[SignOff, ...] = ()
-    # Unlike the rest, these are taken out again.
+    # Unlike the others, these are taken out again.
     evidence: tuple[Evidence, ...] = ()
+    ratings: tuple[ItemRating, ...] = ()
 
     @property
     def standing(self) -> dict[Span, Decision]:
@@ -107,7 +118,7 @@ class Meeting:
         )
 
     def with_authors(self, signed: Callable[[Any], tuple[Any, ...]]) -> "Meeting":
-        lists = ("decisions", "checks", "sign_offs", "evidence")
+        lists = ("decisions", "checks", "sign_offs", "evidence", "ratings")
         return replace(self, **{name: signed(getattr(self, name)) for name in lists})
 
     def _in_force(self, on: str, off: str, fits: Callable[[SignOff], bool]) -> SignOff | None:

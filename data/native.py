@@ -23,7 +23,17 @@ from data.ratings import checked_rating
 from data.rubric import Assessment
 from data.scheme import CUES, LAYERS, SENTENCE_LAYERS, STAGING, SYMPTOMS, TURN_LAYERS, Layer, Value
 from data.taxonomy import ROLES, Role, find_label, labels_of
-from data.transcript import NOTE_NAMES, Mark, Note, Prediction, Review, Sentence, Session, Turn
+from data.transcript import (
+    NOTE_NAMES,
+    Mark,
+    Note,
+    Practice,
+    Prediction,
+    Review,
+    Sentence,
+    Session,
+    Turn,
+)
 
 
 def read_files(paths: Iterable[Path]) -> list[Session]:
@@ -62,6 +72,9 @@ def from_record(record: Any) -> Session:
     score, low, high = checked_rating(
         *(_number(record, key) for key in ("score", "score_min", "score_max"))
     )
+    practice = _typed(record, "practice", Practice)
+    if practice and not 0 < practice.first_turn <= len(turns):
+        practice = None
     return Session(
         turns=tuple(turns),
         id=_text(record, "id"),
@@ -76,7 +89,8 @@ def from_record(record: Any) -> Session:
         lower_is_better=record.get("lower_is_better") is True,
         tags=tuple(clean_text(str(tag)) for tag in _items(record, "tags")),
         group=_text(record, "group"),
-        invented=record.get("invented") is True,
+        invented=record.get("invented") is True or practice is not None,
+        practice=practice,
         notes=tuple(_note(note, turns) for note in _objects(record, "notes")),
         local_id=_text(record, "local_id"),
         client_is_shared=record.get("client_is_shared") is True,

@@ -43,6 +43,7 @@ def to_record(session: Session) -> Record:
         tags=list(session.tags) or None,
         group=session.group,
         invented=session.invented or None,
+        practice=session.practice and _present(**asdict(session.practice)),
         deidentified=session.deidentified or None,
         model=model,
         heard_with=session.heard_with,

@@ -8,7 +8,7 @@ from data.meeting import DISMISSED, PINNED
 from data.moments import SIDE_OF
 from data.scheme import CUES
 from data.taxonomy import RISKS
-from data.transcript import UNSURE_BELOW, Sentence, Session
+from data.transcript import UNSURE_BELOW, Practice, Sentence, Session
 
 _SUICIDE = ("attempt", "plan", "active_ideation", "passive_ideation")
 _LONGEST_SESSION_MINUTES = 8 * 60
@@ -36,6 +36,7 @@ class Standing(msgspec.Struct, frozen=True, omit_defaults=True):
     dismissals: int = 0
     has_evidence: bool = False
     minutes: float | None = None
+    practice: Practice | None = None
 
 
 def danger_of(kind: str) -> str:
@@ -82,6 +83,7 @@ def standing_of(session: Session) -> Standing:
         dismissals=sum(x.state == DISMISSED for x in decided),
         has_evidence=bool(meeting.evidence),
         minutes=minutes_of(session),
+        practice=session.practice,
     )
 
 

@@ -5,7 +5,7 @@ import hashlib
 import json
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from data.annotations import Annotation, Annotations, prevailing
 from data.heard import Timing
@@ -84,6 +84,20 @@ class Prediction:
     confidence: float
     model: str | None = None
     runner_up: str | None = None
+
+
+PracticeKind = Literal["own", "demonstration", "shown_interview", "bench"]
+
+
+@dataclass(frozen=True, slots=True)
+class Practice:
+    """From `first_turn` on, the client is simulated. Only the kind "own" counts toward a goal."""
+
+    first_turn: int
+    kind: PracticeKind = "own"
+    scenario: str | None = None
+    # The key of the session whose moment is tried again, and with which this one is deleted.
+    source: str | None = None
 
 
 class Annotated:
@@ -293,6 +307,7 @@ class Session:
     assessment: Assessment | None = None
     # The speech model that transcribed it.
     heard_with: str | None = None
+    practice: Practice | None = None
 
     def sentences(self) -> Iterator[tuple[Turn, Sentence]]:
         return ((turn, sentence) for turn in self.turns for sentence in turn.sentences)

@@ -30,6 +30,7 @@ REVISIONS = {
 _CONVERTED = "model.bin"
 _BESIDE_THE_WEIGHTS = (
     "tokenizer.json",
+    "special_tokens_map.json",
     "tokenizer_config.json",
     "preprocessor_config.json",
     "generation_config.json",
@@ -41,7 +42,9 @@ _WANTED = re.compile(
 
 
 def find_converted(name: str) -> Path | None:
-    return next((x for x in (Path(name), _place(name)) if (x / _CONVERTED).is_file()), None)
+    return bases.find_base(name, REVISIONS.get(name), (_CONVERTED,)) or bases.find_base(
+        str(_place(name)), None, (_CONVERTED,)
+    )
 
 
 def converted(name: str, progress: Progress = quietly) -> Path:

@@ -1,4 +1,4 @@
-"""People, the audit trail and the retention period."""
+"""People, the audit trail, the retention period and the servers that may be sent words."""
 
 import datetime as dt
 
@@ -7,14 +7,16 @@ import streamlit as st
 
 from components.charts import show_table
 from components.downloads import save_file
-from components.messages import confirm, explained, say_next, then_close
-from components.sign_in import is_configured, viewer
+from components.messages import confirm, explained, on_click, say_next, then_close
+from components.sign_in import is_configured, viewer, workspace
+from components.text import md
 from data.errors import InputError
 from data.i18n import plural, t
 from data.store.clinic import Person
 from data.store.opening import open_store
 from workflows.access import STAFF_ROLES
 from workflows.administration import Administration
+from workflows.practice.choosing import allow_server, allowed_servers
 from workflows.spreadsheets import to_csv
 
 
@@ -25,7 +27,9 @@ def administrator() -> Administration:
 
 st.title(t("Administration"), anchor=False)
 administration = administrator()
-people, trail, retention = st.tabs([t("People"), t("Audit trail"), t("Retention")])
+people, trail, retention, servers = st.tabs(
+    [t("People"), t("Audit trail"), t("Retention"), t("Language-model servers")]
+)
 
 with people, explained():
     if not is_configured():
@@ -155,3 +159,22 @@ with retention, explained():
                 t("Delete for good") if count else t("Set the period"),
                 save,
             )
+
+with servers, explained():
+    st.markdown(
+        t(
+            "For practice and suggested replies, clients' words may be sent to these servers on other machines, and to no others."
+        )
+    )
+    for server in allowed_servers():
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(md(server))
+            st.button(
+                t("Remove"),
+                key=f"once_{server}",
+                on_click=on_click(lambda x=server: allow_server(workspace(), x, is_allowed=False)),
+            )
+    with st.form("server", clear_on_submit=True, border=False):
+        url = st.text_input(t("Address"), placeholder="https://llm.example.org", width=420)
+        if st.form_submit_button(t("Allow it")):
+            then_close(lambda: allow_server(workspace(), url))

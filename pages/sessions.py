@@ -103,9 +103,11 @@ for row in found.iloc[page_of(len(found), 15, "sessions_page")].to_dict("records
         if row["standing"].is_reviewed:
             st.badge(t("reviewed"), color="green")
         if row["invented"]:
-            st.badge(t("invented"), color="gray")
+            st.badge(t("practice") if row["standing"].practice else t("invented"), color="gray")
         if st.button(t("Edit"), key=f"edit_{row['key']}"):
             with explained():
                 open_details(row["key"], workspace().session(row["key"]))
-        if viewer().may("delete") and st.button(t("Delete"), key=f"delete_{row['key']}"):
+        if (viewer().may("delete") or row["standing"].practice) and st.button(
+            t("Delete"), key=f"delete_{row['key']}"
+        ):
             st.dialog(t("Delete"))(delete_dialog)(row["key"])

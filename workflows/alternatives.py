@@ -61,6 +61,7 @@ def ranked(
             (listing.key != key)
             & (listing.language == session.language)
             & (~listing.invented | session.invented)
+            & pd.Series([x.practice is None for x in listing.standing], listing.index, bool)
         ]
     )
     found = excerpts_at(workspace, stored, _went_deeper(stored, lead, avoided).head(_MOST_STORED))

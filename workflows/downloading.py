@@ -13,6 +13,7 @@ from data.progress import Progress, quietly
 from data.store.jobs import Claim, Job, Report, Step
 from data.transcript import Session
 from models import bases, identifiers
+from models.converted import converted
 from models.manifest import Manifest
 from workflows import jobs
 from workflows.labelling import active_labeler
@@ -91,8 +92,18 @@ def start_download(workspace: Workspace, wanted: Sequence[Download]) -> Job:
     return jobs.submit(workspace, DOWNLOAD, steps, jobs.this_machine())
 
 
+def start_preparing(workspace: Workspace, name: str) -> Job:
+    """A speech or language model, which is converted as well."""
+    steps = [Step(msgspec.json.encode(name).decode())]
+    return jobs.submit(workspace, DOWNLOAD, steps, jobs.this_machine())
+
+
 def download_step(workspace: Workspace, claim: Claim, progress: Progress) -> Report:
-    msgspec.json.decode(claim.payload, type=Download).fetch(progress)
+    wanted: Download | str = msgspec.json.decode(claim.payload, type=Download | str)
+    if isinstance(wanted, str):
+        converted(wanted, progress)
+    else:
+        wanted.fetch(progress)
     # They may have stopped for want of this.
     for job in jobs.jobs_of(workspace):
         if job.stopped_by:

@@ -61,7 +61,14 @@ def model_versions(caseload: Caseload) -> list[str]:
 def cautions(caseload: Caseload) -> list[str]:
     """What a reader of any figure from these sessions has to know."""
     found = []
-    if caseload.sessions.invented.any():
+    if any(x.practice for x in caseload.sessions.standing):
+        found.append(
+            t("Practice: the client's answers are simulated. It never enters real statistics.")
+        )
+    if any(
+        x and not own.practice
+        for x, own in zip(caseload.sessions.invented, caseload.sessions.standing, strict=True)
+    ):
         found.append(invented_caution())
     if len(versions := model_versions(caseload)) > 1:
         found.append(

@@ -144,7 +144,10 @@ class Workspace:
         return checked
 
     def delete(self, keys: Sequence[str]) -> None:
-        if not self.require_visible(keys).is_bundled.all():
+        rows = self.require_visible(keys)
+        if not all(
+            x or own.practice for x, own in zip(rows.is_bundled, rows.standing, strict=True)
+        ):
             self.viewer.require("delete")
         self.store.sessions.delete(keys, self.viewer.name)
 

@@ -12,6 +12,7 @@ from components.excerpts import show_excerpts
 from components.goals import show_goal
 from components.jobs import have_downloaded
 from components.messages import explained, on_click, then_close
+from components.navigation import open_practice
 from components.session.notes import new_words, show_note
 from components.session.open_session import OpenSession, show_button
 from components.sign_in import workspace
@@ -22,6 +23,7 @@ from data.moments import CONCERN, RISK_HANDLED, RISK_LEFT_OPEN, SIDE_OF, STRENGT
 from data.places import turn_name
 from workflows import downloading, meeting
 from workflows.alternatives import how_else
+from workflows.practice import practising
 from workflows.presenting import wording
 from workflows.presenting.passages import quote_html, signed
 from workflows.supervision import Supervision
@@ -79,6 +81,9 @@ def _card(desk: OpenSession, number: int, item: Item, above: Span | None) -> Non
                 action = on_click(lambda: meeting.move(workspace(), desk.key, item.span, above))
                 st.button("↑", key=f"once_up_{name}_{above}", help=t("Move up"), on_click=action)
             show_button(desk, f"moment_{name}", moment.first, moment.last, t("Show"))
+            if st.button(t("Try it again"), key=f"again_{name}", type="tertiary"):
+                with explained():
+                    open_practice(practising.start_moment(workspace(), desk.key, *item.span))
             has_alternatives = item.side == CONCERN and moment.kind != RISK_LEFT_OPEN
             if has_alternatives and st.button(
                 t("How else it can go"), key=f"else_{name}", type="tertiary"

@@ -7,10 +7,13 @@ import pandas as pd
 import streamlit as st
 
 from analytics import measures, pacing, symptoms
+from components.browser import translated
 from components.charts import show_table
 from components.session.open_session import OpenSession, show_button
+from components.session.questionnaire import show_questionnaire
 from data.i18n import t
 from data.places import clock
+from data.questionnaires import QUESTIONNAIRES
 from data.released import forward_moved_names
 from data.taxonomy import TOPICS, meaning_of, name_of
 from workflows.presenting import timing_wording, wording
@@ -65,6 +68,18 @@ def talk_time(supervision: Supervision, desk: OpenSession) -> None:
 
 
 def symptom_coverage(supervision: Supervision, desk: OpenSession) -> None:
+    views = {"": t("Topics covered")} | {name: x.name for name, x in QUESTIONNAIRES.items()}
+    if chosen := st.segmented_control(
+        t("Symptoms"),
+        views,
+        default="",
+        required=True,
+        format_func=views.__getitem__,
+        label_visibility="collapsed",
+        key=translated("symptom_view"),
+    ):
+        show_questionnaire(desk, QUESTIONNAIRES[chosen])
+        return
     for line in wording.coverage_summary(supervision.coverage):
         st.markdown(line)
     for covered in sorted(supervision.coverage, key=lambda c: list(symptoms.STATES).index(c.state)):

@@ -9,6 +9,7 @@ import streamlit as st
 
 from components.charts import show_table
 from components.jobs import have_downloaded
+from components.language_model import show_suggestion
 from components.messages import explained, then_close
 from components.session.notes import note_form
 from components.session.open_session import OpenSession
@@ -37,7 +38,7 @@ def _sentence(desk: OpenSession, place: int) -> None:
             t("Note"),
             t("Words, speaker, split"),
             t("Topics, risk, stage"),
-            t("State so far"),
+            t("State and reply"),
             t("Link"),
         ]
         note, shape, findings, state, link = st.tabs(names, key="sentence_tab", on_change="rerun")
@@ -50,6 +51,7 @@ def _sentence(desk: OpenSession, place: int) -> None:
             _findings(desk, place)
         if state.open:
             with state:
+                _reply(desk, place)
                 _state(supervision.state_at(place))
         with link:
             st.caption(
@@ -149,6 +151,16 @@ def _layer_field(layer: Layer, value: Any) -> Value | None:
     return st.selectbox(
         title, names, list(names).index(chosen) if chosen else None, format_func=names.__getitem__
     )
+
+
+def _reply(desk: OpenSession, place: int) -> None:
+    turn = desk.seen.locate(place)[0]
+    if (
+        desk.seen.turns[turn].role == CLIENT
+        and st.toggle(t("Suggest a reply to this turn"))
+        and have_downloaded([downloading.encoder_for(desk.seen)])
+    ):
+        show_suggestion(desk.seen, turn)
 
 
 def _state(state: StateSoFar) -> None:

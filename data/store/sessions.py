@@ -154,6 +154,10 @@ class Sessions:
             return change_in(connection, key, edit, actor, action)
 
     def delete(self, keys: Sequence[str], actor: str, action: str = "deleted") -> None:
+        """With the practices that quote them."""
+        listing, doomed = self.listing(), set(keys)
+        quoting = [bool(x.practice and x.practice.source in doomed) for x in listing.standing]
+        keys = list(dict.fromkeys([*keys, *listing.key[quoting]]))
         with self._database.writing() as connection:
             next_revision(connection)
             counselors = {

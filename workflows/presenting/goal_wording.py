@@ -80,3 +80,13 @@ def skills_caution() -> str:
         "These are counted from a model's labels, of which about one in five is wrong, and they depend on the clients too. "
         "The intervals allow for chance between sessions, and not for wrong labels. They are for reflection, and are not a grade."
     )
+
+
+def practice_words(note: Note, count: int, rate: Rate | None) -> str:
+    if not count:
+        return ""
+    times = plural("Practised {count} time since.", "Practised {count} times since.", count)
+    if not (rate and rate.n):
+        return times
+    counted = t(MEASURED_SKILLS[note.measure or ""].counted)
+    return f"{times} {t('In practice: {rate} {counted}.', rate=rate_words(rate), counted=counted)}"

@@ -9,7 +9,7 @@ from data.i18n import t
 from data.places import turn_name
 from data.taxonomy import meaning_of, name_of
 from data.transcript import Session
-from workflows.excerpts import Line, quotation
+from workflows.excerpts import Line, lines_of, quotation
 from workflows.presenting.palette import colour_of
 
 STYLE = Path(__file__).with_suffix(".css").read_text(encoding="utf-8")
@@ -42,8 +42,10 @@ def passage(lines: Sequence[Line], *, whole: bool = False, labelled: bool = True
     return "".join(floors)
 
 
-def quote_html(session: Session, places: Sequence[int], *, labelled: bool = True) -> str:
-    return passage(quotation(session, places), labelled=labelled)
+def quote_html(
+    session: Session, places: Sequence[int], *, labelled: bool = True, with_question: bool = True
+) -> str:
+    return passage((quotation if with_question else lines_of)(session, places), labelled=labelled)
 
 
 def speaker_of(line: Line) -> str:

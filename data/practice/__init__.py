@@ -1,0 +1,1 @@
+"""Invented clients, fixed wording and judgement questions, in English and Chinese."""

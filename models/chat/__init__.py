@@ -1,0 +1,1 @@
+"""Language models that write words: an embedded one, or one behind a server."""

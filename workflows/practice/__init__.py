@@ -1,0 +1,1 @@
+"""Practice with a simulated client, suggested replies, and the bench for chat models."""
