@@ -3,7 +3,7 @@
 import streamlit as st
 from starlette.middleware import Middleware
 
-from components import address, jobs, navigation, server, sidebar, sign_in
+from components import address, charts, jobs, navigation, server, sidebar, sign_in
 from components.messages import explained, on_unexpected_error, show_pending
 from components.sound_route import SoundRoute
 from data.logs import withhold_error_messages
@@ -15,6 +15,7 @@ def main() -> None:
     st.set_page_config(page_title="CounselScope", layout="wide", initial_sidebar_state=230)
     sidebar.follow_language()
     address.keep_selection()
+    charts.begin_page()
     with explained():
         viewer = sign_in.viewer_or_none()
         page = navigation.current_page(viewer)

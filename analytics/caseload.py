@@ -1,6 +1,7 @@
 """The units that every analysis counts: acts, exchanges and pairs."""
 
 from collections.abc import Sequence
+from copy import copy
 from functools import cached_property
 from typing import Any
 
@@ -66,6 +67,19 @@ class Caseload:
 
     def where(self, wanted: Any) -> "Caseload":
         return Caseload(self.sessions[np.asarray(wanted, bool)], reviewed_only=self.reviewed_only)
+
+    def with_details(self, **columns: Any) -> "Caseload":
+        """Which must leave its labels and its clients as they are, since what follows from those is kept."""
+        changed = copy(self)
+        changed.sessions = self.sessions.assign(**columns)
+        return changed
+
+    def with_labels(self, labels: Array) -> "Caseload":
+        """With another code for each sentence, and so other acts."""
+        changed, sentences = Caseload(self.sessions), self.sentences.copy()
+        sentences["label"] = labels
+        vars(changed).update(sentences=sentences, session_of=self.session_of, clients=self.clients)
+        return changed
 
     @cached_property
     def people(self) -> "pd.Series[str]":
@@ -178,8 +192,8 @@ class Caseload:
 
 def pairs_in(exchanges: pd.DataFrame) -> pd.DataFrame:
     """Every strategy of an exchange with every behavior of it."""
-    outer, strategy = _members(exchanges.strategies.to_numpy())
-    inner, behavior = _members(exchanges.behaviors.to_numpy()[outer])
+    outer, strategy = members(exchanges.strategies.to_numpy())
+    inner, behavior = members(exchanges.behaviors.to_numpy()[outer])
     rows = outer[inner]
     columns = {name: exchanges[name].to_numpy()[rows] for name in ("session", "fifth", "stage")}
     return pd.DataFrame(columns | {"strategy": strategy[inner], "behavior": behavior}, copy=False)
@@ -197,7 +211,7 @@ def _over_runs(operation: np.ufunc, values: Array, starts: Array) -> Array:
     return operation.reduceat(values, starts, dtype=values.dtype) if len(starts) else values
 
 
-def _members(sets: Array) -> tuple[Array, Array]:
+def members(sets: Array) -> tuple[Array, Array]:
     """The row and the label code of every member of some `bits`, lowest bit first."""
     rows = np.arange(len(sets))
     found = [(rows[:0], np.empty(0, np.uint8))]

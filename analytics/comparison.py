@@ -5,6 +5,7 @@ import pandas as pd
 
 from analytics.caseload import Array, Caseload, share
 from analytics.measures import MEASURES, measure, per_session
+from analytics.outcomes import measures_in, with_outcome
 from analytics.resampling import (
     MIN_CLIENTS,
     critical_t,
@@ -14,9 +15,12 @@ from analytics.resampling import (
 )
 from analytics.scales import scales_in
 from data.errors import TooLittleData
+from data.instruments import SCORE
 from data.taxonomy import LABEL_IDS
 
 _PERMUTATIONS = 1999
+# Before a study's own measure, whose name could be that of a label.
+MEASURE_PREFIX = "measure_"
 
 
 def compare(caseload: Caseload, in_a: Array, in_b: Array) -> pd.DataFrame:
@@ -27,6 +31,9 @@ def compare(caseload: Caseload, in_a: Array, in_b: Array) -> pd.DataFrame:
     values = pd.DataFrame({name: per_session(caseload, name) for name in names})
     if len(scales_in(caseload)) == 1:
         values.insert(0, "score", caseload.sessions.score)
+    for name in measures_in(caseload.sessions):
+        if name != SCORE and len(scales_in(own := with_outcome(caseload, name))) == 1:
+            values[f"{MEASURE_PREFIX}{name}"] = own.sessions.score
     groups = [values[side].groupby(caseload.clients[side]).mean() for side in (~in_b, in_b)]
     if min(map(len, groups)) < MIN_CLIENTS - 1:
         raise TooLittleData(

@@ -26,9 +26,12 @@ def dated_ratings(caseload: Caseload) -> pd.DataFrame:
 def reliable_change(ratings: pd.DataFrame, scale: Scale) -> tuple[float, bool]:
     """The change that noise alone exceeds one time in twenty, and whether it was measured here.
 
-    Until there are enough repeated ratings, it rests on the paper's spread and an assumed
+    An instrument's published value comes first. Until there are enough repeated ratings, it rests on the paper's spread and an assumed
     reliability. NaN if the scale's range is unknown too.
     """
+    if scale.reliable_change:
+        # A change of exactly that much counts.
+        return scale.reliable_change - 1e-9, False
     changes = ratings.change.dropna()
     if len(changes) >= _CHANGES_TO_MEASURE_NOISE and changes.any():
         return float(critical_t(len(changes)) * np.sqrt((changes**2).mean())), True

@@ -17,6 +17,7 @@ from data.taxonomy import BEHAVIORS
 
 PREDICTORS = [behavior for behavior in BEHAVIORS if behavior != "client_other"]
 MIN_RATED, MIN_CLIENTS = 30, 10
+_SIGNAL_NEEDED, _SHARED_BY_BEHAVIORS = 30.0, 0.3
 _FOLDS, _PENALTIES, _REFITS = 5, 30, 100
 
 
@@ -72,6 +73,22 @@ def fit_lasso(rated: pd.DataFrame) -> LassoFit:
     r2, beats_mean = _held_out_gain(sums, fold_of, penalties)
     steps = pd.DataFrame(path, pd.Index(penalties, name="penalty"), PREDICTORS)
     return LassoFit(table, steps, float(penalties[best]), r2, beats_mean, len(rows), len(sums))
+
+
+def detectable_correlation(rated: pd.DataFrame) -> float:
+    """Between one behavior and the rating: the weakest that beats the mean four times in five.
+
+    The constant is from simulation, which `benchmarks.research` repeats. A client's sessions count
+    for less, the more alike their ratings are.
+    """
+    by_client_mean = rated.groupby("client").score.transform("mean")
+    repeats = len(rated) - rated.client.nunique()
+    within = ((rated.score - by_client_mean) ** 2).sum() / repeats if repeats else np.inf
+    alike = max(1 - within / rated.score.var(), 0) if rated.score.var() else 0
+    size = len(rated) / (1 + _SHARED_BY_BEHAVIORS * alike * repeats / rated.client.nunique())
+    return float(
+        np.sqrt(_SIGNAL_NEEDED / (_SIGNAL_NEEDED + max(size - len(PREDICTORS) - _FOLDS, 1)))
+    )
 
 
 def contributions(table: pd.DataFrame, shares: Sequence[float]) -> pd.DataFrame:

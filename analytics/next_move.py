@@ -6,8 +6,8 @@ from analytics import safety
 from analytics.pacing import EXPLORED_AFTER
 from data.floors import backchannels
 from data.i18n import t
-from data.practice.vocabulary import names_a_feeling
-from data.taxonomy import CHALLENGING, CLIENT, COUNSELOR, DEEPER, REFLECTIONS, name_of
+from data.practice.vocabulary import is_plain, names_a_feeling
+from data.taxonomy import CHALLENGING, CLIENT, COUNSELOR, DEEPER, QUESTIONS, REFLECTIONS, name_of
 from data.transcript import Sentence, Session
 
 _RESISTING = {"defending", "sarcastic_answer", "shifting_topics", "focus_disconnection"}
@@ -61,7 +61,10 @@ def next_move(session: Session) -> Move:
     said = floors[-1]
     before = next((x.labels for x in reversed(floors) if x.role == COUNSELOR), set())
     is_explored = told_so_far(floors) >= EXPLORED_AFTER
-    has_feeling = names_a_feeling(said.words, session.language)
+    has_feeling = names_a_feeling(said.words, session.language) or any(
+        {"mood", "self_worth"} & set(s.topics or ()) and not s.denied for s in said.sentences
+    )
+    has_feeling |= "self_criticism_hopelessness" in said.labels
     reflecting = "reflection_of_feelings" if has_feeling else "restatement"
 
     def move(strategy: str, why: str, signal: str | None = None) -> Move:
@@ -102,7 +105,7 @@ def next_move(session: Session) -> Move:
         return move("inquiring_subjective", t("The concern has not been told yet. Invite it."))
     if "expressing_confusion" in said.labels:
         return move(
-            "restatement",
+            reflecting,
             t("The client cannot answer, or did not follow. Go back to what they did say."),
         )
     if "reformulating" in said.labels:
@@ -122,7 +125,8 @@ def next_move(session: Session) -> Move:
         return move(
             reflecting, t("The client put a feeling into words. Naming it shows that it was heard.")
         )
-    if before & set(REFLECTIONS) or not before & {"inquiring_subjective", "inquiring_objective"}:
+    was_asked = before & set(QUESTIONS) and not before & set(REFLECTIONS)
+    if not (was_asked and is_plain(said.words, session.language)):
         return move(
             "inquiring_subjective", t("The facts are coming out. Ask what they mean to the client.")
         )

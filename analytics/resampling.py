@@ -67,13 +67,18 @@ def shares_with_intervals(part: Array, whole: Array) -> dict[str, Array]:
     if len(part) >= MIN_CLIENTS:
         error = standard_error(share(resampled(part), resampled(whole)), clients)
         size = np.fmin(share(pooled * (1 - pooled), error**2), total)
-        pull = share(critical_t(clients - 1) ** 2, np.where(clients >= MIN_CLIENTS, size, 0))
-        middle, reach = pooled + pull / 2, np.sqrt(pull * pooled * (1 - pooled) + pull**2 / 4)
-        low, high = (
-            np.clip((middle - reach) / (1 + pull), 0, 1),
-            np.clip((middle + reach) / (1 + pull), 0, 1),
+        low, high = wilson(
+            pooled, np.where(clients >= MIN_CLIENTS, size, 0), critical_t(clients - 1)
         )
     return {"count": count, "n": total, "share": pooled, "low": low, "high": high}
+
+
+def wilson(pooled: Array, size: Array, critical: Any) -> tuple[Array, Array]:
+    pull = share(critical**2, size)
+    middle, reach = pooled + pull / 2, np.sqrt(pull * pooled * (1 - pooled) + pull**2 / 4)
+    return np.clip((middle - reach) / (1 + pull), 0, 1), np.clip(
+        (middle + reach) / (1 + pull), 0, 1
+    )
 
 
 def mean_with_interval(values: Array, clients: Array) -> dict[str, float]:

@@ -9,6 +9,7 @@ import pandas as pd
 from analytics.caseload import Array, Caseload
 from data.errors import TooLittleData
 from data.i18n import plural, t
+from data.instruments import SCORE, instrument_of, measure_title
 from data.ratings import PAPER_SCALE
 
 
@@ -17,6 +18,18 @@ class Scale:
     low: float | None
     high: float | None
     lower_is_better: bool = False
+    measure: str = SCORE
+
+    @property
+    def title(self) -> str:
+        return measure_title(self.measure)
+
+    @property
+    def reliable_change(self) -> float | None:
+        """The published one, which holds only on the instrument's own range."""
+        known = instrument_of(self.measure)
+        is_usual = known and (known.range.min, known.range.max) == (self.low, self.high)
+        return known.reliable_change if known and is_usual else None
 
     def __str__(self) -> str:
         low, high = ("?" if end is None else f"{end:g}" for end in (self.low, self.high))
@@ -37,6 +50,7 @@ PAPER = Scale(*PAPER_SCALE)
 
 def scale_of_each(sessions: pd.DataFrame) -> list[Scale | None]:
     """None for a session with no rating."""
+    measure = next(iter(sessions.get("outcome", ())), SCORE)
     rows = zip(
         *(
             sessions[name].tolist()
@@ -47,7 +61,7 @@ def scale_of_each(sessions: pd.DataFrame) -> list[Scale | None]:
     return [
         None
         if score != score
-        else Scale(low if low == low else None, high if high == high else None, lower)
+        else Scale(low if low == low else None, high if high == high else None, lower, measure)
         for score, low, high, lower in rows
     ]
 

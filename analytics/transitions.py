@@ -43,20 +43,20 @@ def pair_counts(caseload: Caseload, *, reverse: bool = False) -> Array:
 
 
 def transitions(caseload: Caseload) -> pd.DataFrame:
-    table = _table(pair_counts(caseload), strategy=STRATEGIES, behavior=BEHAVIORS)
+    table = cell_table(pair_counts(caseload), strategy=STRATEGIES, behavior=BEHAVIORS)
     table["paper_share"] = paper_matrix().to_numpy().ravel()
     return table.assign(difference=table["share"] - table.paper_share)
 
 
 def reverse_transitions(caseload: Caseload) -> pd.DataFrame:
     """What counselors do after each behavior."""
-    return _table(
+    return cell_table(
         pair_counts(caseload, reverse=True).swapaxes(1, 2), behavior=BEHAVIORS, strategy=STRATEGIES
     )
 
 
 def rolled_up(caseload: Caseload) -> pd.DataFrame:
-    return _table(
+    return cell_table(
         _IN_INTENTION @ pair_counts(caseload) @ _IN_REACTION,
         intention=INTENTIONS,
         reaction=REACTIONS,
@@ -65,7 +65,7 @@ def rolled_up(caseload: Caseload) -> pd.DataFrame:
 
 def after_intention(caseload: Caseload) -> pd.DataFrame:
     """Each behavior after supporting and after challenging. The paper's is the mean of its rows."""
-    table = _table(
+    table = cell_table(
         (_IN_INTENTION @ pair_counts(caseload))[:, :2], intention=INTENTIONS[:2], behavior=BEHAVIORS
     )
     published = paper_matrix().groupby(GROUP_OF).mean().loc[INTENTIONS[:2]]
@@ -139,7 +139,7 @@ def exchanges_with(
     ]
 
 
-def _table(counts: Array, **axes: list[str]) -> pd.DataFrame:
+def cell_table(counts: Array, **axes: list[str]) -> pd.DataFrame:
     columns = shares_with_intervals(counts, counts.sum(axis=2, keepdims=True)) | _residuals(counts)
     index = pd.MultiIndex.from_product(list(axes.values()), names=list(axes))
     return pd.DataFrame(
@@ -163,4 +163,19 @@ def _residuals(counts: Array) -> dict[str, Array]:
         error = np.fmax(error, standard_error(tables - margins(tables)[2], len(counts)))
         testable = (expected >= _MIN_EXPECTED) & (clients >= MIN_CLIENTS_TO_TEST)
         p = np.where(testable, p_value(share(observed - expected, error), clients - 1), np.nan)
-    return {"residual": share(observed - expected, error), "q": false_discovery_rates(p)}
+    return {
+        "residual": share(observed - expected, error),
+        "q": false_discovery_rates(p),
+        "expected": expected,
+        "adjusted_residual": share(
+            observed - expected, np.sqrt(expected * (1 - rows) * (1 - columns))
+        ),
+        "yules_q": yules_q(observed),
+    }
+
+
+def yules_q(observed: Array) -> Array:
+    """For each cell against all the others, from -1 to 1."""
+    row, column = (observed.sum(axis=axis, keepdims=True) - observed for axis in (1, 0))
+    alike, unlike = observed * 1.0 * (observed.sum() - observed - row - column), row * 1.0 * column
+    return share(alike - unlike, alike + unlike)

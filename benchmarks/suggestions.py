@@ -41,7 +41,7 @@ def first_word_seconds(model: ChatModel, scenario: str, reply: str) -> float:
 
 
 def main(count: int, files: list[Path]) -> None:
-    chance, model, seconds = random.Random(7), Choice.configured().model("en"), []
+    chance, model, seconds = random.Random(8), Choice.configured().model("en"), []
     sessions = [x for file in files for x in chance.sample(read_files([file]), count // len(files))]
     answer(model, Prompt("", ("Hello.",), most_tokens=1), 0)
     for number, whole in enumerate(sessions):
@@ -53,7 +53,9 @@ def main(count: int, files: list[Path]) -> None:
         start = time.perf_counter()
         found = suggesting.suggest(session, lambda: model)
         replies = {"fixed" if found.is_fixed else "checked": found.reply}
-        if not found.is_fixed and suggesting.can_be_worded(session, found.move.strategy):
+        if not suggesting.guidance(session).reply and suggesting.can_be_worded(
+            session, found.move.strategy
+        ):
             seconds.append(time.perf_counter() - start)
             replies |= {"bare": bare(model, session, found.move.strategy)} if number % 2 else {}
         for source, reply in replies.items():

@@ -146,6 +146,7 @@ def _track(labels: Array) -> Array:
         40,
         NONE,
     )
+    track["model_label"] = track["label"]
     track["stage"] = 5 * turn // len(labels)
     track["fifth"] = track["stage"] + 1
     return track

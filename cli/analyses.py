@@ -36,6 +36,13 @@ _DAY = click.DateTime(["%Y-%m-%d"])
     help="The rating scale to use, where there are several.",
 )
 @click.option("--invented", is_flag=True, help="The invented sessions instead of the real ones.")
+@click.option("--measure", metavar="NAME", help="The outcome, in place of the score.")
+@click.option(
+    "--where", multiple=True, metavar="VARIABLE=VALUE", help="Only sessions with this value."
+)
+@click.option(
+    "--by", metavar="VARIABLE", help="Also each table for each value, and their comparison."
+)
 def analyze(
     out: Path,
     counselor: tuple[str, ...],
@@ -47,38 +54,30 @@ def analyze(
     reviewed_only: bool,
     scale: tuple[float, float] | None,
     invented: bool,
+    measure: str | None = None,
+    where: tuple[str, ...] = (),
+    by: str | None = None,
 ) -> None:
-    """Write every analysis of the stored sessions as tidy CSV."""
-    from analytics.scales import scales_in
-    from workflows.selection import Selection, cautions
-    from workflows.tables import analysis_files
+    """Write every analysis of the stored sessions as tidy CSV, with a data dictionary and methods."""
+    from workflows.analysing import analysis_of
+    from workflows.selection import Selection
     from workflows.workspace import own_workspace
 
-    workspace = own_workspace()
+    levels: dict[str, list[str]] = {}
+    for variable, is_whole, value in (x.partition("=") for x in where):
+        if not is_whole:
+            raise InputError("Write --where as VARIABLE=VALUE, such as condition=A.")
+        levels.setdefault(variable.strip(), []).append(value.strip())
     selection = Selection(
         counselor, client, tag, language, (), since, until, reviewed_only, invented
     )
-    caseload = selection.caseload(workspace.listing())
-    if caseload.acts.empty:
-        raise InputError(
-            "No stored session fits. Import some, loosen the filters, or add --invented for the demonstration caseload."
-        )
-    scales = scales_in(caseload)
-    chosen = [x for x in scales if scale in (None, (x.low, x.high))]
-    if scale and not chosen:
-        raise InputError(
-            "No session is rated on that scale. The scales here: {scales}.",
-            scales="; ".join(map(str, scales)),
-        )
-    for caution in cautions(caseload):
-        say(f"Warning: {caution}")
-    if len(chosen) > 1:
-        say(
-            f"Warning: the ratings are on different scales ({'; '.join(map(str, scales))}), which cannot be pooled. Choose one with --scale MIN MAX."
-        )
-    workspace.record("exported a table", ["all analyses"])
+    analysis = analysis_of(
+        own_workspace(), selection, measure=measure, where=levels, by=by, scale=scale
+    )
+    for warning in analysis.warnings:
+        say(f"Warning: {warning}")
     out.mkdir(parents=True, exist_ok=True)
-    for name, content in analysis_files(caseload, chosen[0] if scale else None, say):
+    for name, content in analysis.files(say):
         write_privately(out / name, content)
         emit(str(out / name))
 

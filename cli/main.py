@@ -5,7 +5,7 @@ import sys
 
 import click
 
-from cli import analyses, clinic, jobs, practice, ratings, serving, training, transcripts
+from cli import analyses, clinic, codes, jobs, practice, ratings, serving, training, transcripts
 from cli.console import say, with_option
 from data.errors import UserError
 from data.logs import withhold_error_messages
@@ -20,7 +20,7 @@ def counselscope(context: click.Context) -> None:
         context.invoke(serving.serve)
 
 
-for module in (serving, transcripts, ratings, analyses, practice, training, jobs, clinic):
+for module in (serving, transcripts, ratings, analyses, codes, practice, training, jobs, clinic):
     for command in module.COMMANDS:
         counselscope.add_command(command)
 

@@ -19,6 +19,10 @@ from data.readers.rating_sheets import read_sheet
 )
 @click.option("--overwrite", is_flag=True, help="Also use the rows that replace something stored.")
 @click.option("--undo", is_flag=True, help="Take back the last sheet.")
+@click.option("--measure", multiple=True, metavar="HEADING", help="Read this column as a measure.")
+@click.option(
+    "--variable", multiple=True, metavar="HEADING", help="Read this column as a variable."
+)
 @date_order_option
 @encoding_option
 @out_option
@@ -29,8 +33,10 @@ def ratings(
     undo: bool,
     date_order: DateOrder | None,
     encoding: str | None,
+    measure: tuple[str, ...] = (),
+    variable: tuple[str, ...] = (),
 ) -> None:
-    """Join a sheet of ratings and details to the stored sessions."""
+    """Join a sheet of ratings, measures, variables and details to the stored sessions."""
     from workflows.rating_sheets import apply_plan, plan_sheet
     from workflows.workspace import own_workspace
 
@@ -39,10 +45,15 @@ def ratings(
     if sheet is None:
         return _undo(dry_run)
     workspace, batch = own_workspace(), Batch((sheet,))
-    read = read_sheet(read_bytes(sheet), Options(date_order, encoding=encoding))
+    read = read_sheet(
+        read_bytes(sheet),
+        Options(date_order, encoding=encoding, measures=measure, variables=variable),
+    )
     plan = plan_sheet(workspace, read.rows)
     if read.unused:
-        say(f"Warning: these columns were not used: {', '.join(read.unused)}.")
+        say(
+            f"Warning: these columns were not used: {', '.join(read.unused)}. --measure or --variable reads one."
+        )
     chosen = plan.chosen(overwrite=overwrite)
     for change in plan.changes:
         line = f"Row {change.row}, {change.name}: {change}"

@@ -9,6 +9,8 @@ PARAMETERS = (
     "session",
     "tag",
     "language",
+    "level",
+    "by",
     "since",
     "until",
     "reviewed",

@@ -1,29 +1,59 @@
 """A chart as every page shows it: a question, its answer, the figure, and how it was made."""
 
+import re
 from typing import Any
 
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from components.downloads import save_file, save_picture
+from components.downloads import Picture, pictures, save_file, save_picture
 from components.messages import explained
 from components.sign_in import workspace
 from components.text import md
 from data.i18n import t
 from workflows.spreadsheets import to_csv
+from workflows.tables import with_ids
+
+_ASKED, _SELECTED = "last_asked", "selection_in_words"
+_ABOUT_CLICKING = re.compile(r"(?<=[.。])\s*(?:Click|点击)[^.。]*[.。]")
+
+
+def begin_page() -> None:
+    for name in (_ASKED, _SELECTED, "pictures"):
+        st.session_state.pop(name, None)
+
+
+def describe_selection(words: str) -> None:
+    """Added to the captions of the figures that follow on this page."""
+    st.session_state[_SELECTED] = f"{st.session_state.get(_SELECTED, '')} {words}".strip()
 
 
 def ask(question: str, answer: str | None = None) -> None:
-    st.subheader(question, anchor=False)
+    st.session_state[_ASKED] = (question, answer)
+    st.subheader(md(question), anchor=False)
     if answer:
         st.markdown(md(answer))
 
 
 def show_chart(
-    key: str, figure: go.Figure, table: pd.DataFrame, method: str, *, selectable: bool = False
+    key: str,
+    figure: go.Figure,
+    table: pd.DataFrame,
+    method: str,
+    *,
+    selectable: bool = False,
+    about: str | None = None,
 ) -> Any:
-    """The `customdata` of the point that was last clicked, if any. It outlasts a visit to another page."""
+    """The `customdata` of the point that was last clicked, if any. It outlasts a visit to another page.
+
+    `about` is for a figure that is not of the selection: whose data it shows, with its n.
+    """
+    question, answer = st.session_state.get(_ASKED, ("", None))
+    caption = [about] if about else [answer, st.session_state.get(_SELECTED)]
+    pictures()[key] = Picture(
+        figure, question, list(filter(None, [*caption, _ABOUT_CLICKING.sub("", method)]))
+    )
     config = {"displayModeBar": False, "showSendToCloud": False}
     clicks = st.session_state.setdefault("clicks", {})
 
@@ -52,7 +82,10 @@ def show_method(key: str, table: pd.DataFrame, method: str, *, has_figure: bool 
         with st.container(horizontal=True):
             if st.button("CSV", key=f"csv_{key}"):
                 workspace().record("exported a table", [key])
-                save_file(f"{key}.csv", to_csv(table))
+                save_file(
+                    f"{key}.csv",
+                    to_csv(with_ids(table, workspace().listing()) if "key" in table else table),
+                )
             for kind in ("png", "svg") if has_figure else ():
                 if st.button(kind.upper(), key=f"{kind}_{key}"):
                     workspace().record("exported a chart", [key])

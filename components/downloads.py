@@ -2,9 +2,12 @@
 
 import base64
 import secrets
+from dataclasses import dataclass
 
+import plotly.graph_objects as go
 import streamlit as st
 
+from components.figures.printing import for_print
 from components.text import asset
 from data.errors import InputError
 
@@ -19,11 +22,29 @@ def save_file(name: str, content: bytes) -> None:
     _send(name=name, base64=base64.b64encode(content).decode())
 
 
+@dataclass(frozen=True)
+class Picture:
+    figure: go.Figure
+    title: str
+    caption: list[str]
+
+
+def pictures() -> dict[str, Picture]:
+    """The charts on this page, by key."""
+    return st.session_state.setdefault("pictures", {})
+
+
 def save_picture(chart_key: str, kind: str) -> None:
-    _send(chart=chart_key, format=kind)
+    picture = pictures()[chart_key]
+    _send(
+        name=f"{chart_key}.{kind}",
+        figure=for_print(picture.figure),
+        title=picture.title,
+        caption=picture.caption,
+    )
 
 
-def _send(**data: str) -> None:
+def _send(**data: object) -> None:
     with st.container(key="saver"):
         st.components.v2.component("save", js=asset("save.js"))(
             data=data | {"id": secrets.token_hex(8)}

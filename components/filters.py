@@ -1,6 +1,5 @@
 """The filters that the analysis pages share. A selection is never widened unless the viewer asks."""
 
-import datetime as dt
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
@@ -9,19 +8,22 @@ import pandas as pd
 import streamlit as st
 
 from analytics.caseload import Caseload
+from analytics.outcomes import groups_by, levels_in, measures_in, with_outcome
 from analytics.scales import Scale, on_scale, scales_in
 from components import address
 from components.browser import translated
+from components.charts import describe_selection
+from components.filter_widgets import Filters
 from components.navigation import script
 from components.sign_in import viewer, workspace
 from components.text import md, session_name
 from data.errors import TooLittleData
 from data.i18n import t
+from data.instruments import SCORE, measure_title
 from workflows.selection import Selection, cautions
 from workflows.term import Term
 
 _MOST_SESSIONS_OFFERED = 500
-_MOST_NAMES_SPELLED_OUT = 8
 
 
 def listing_or_next_step() -> pd.DataFrame:
@@ -63,7 +65,48 @@ def leave_invented() -> None:
 
 
 def selected_caseload() -> Caseload:
-    listing, filters = listing_or_next_step(), _Filters()
+    """If it is grouped by a variable, the group that is chosen."""
+    caseload, groups = selected_groups()
+    if not groups:
+        return caseload
+    names = {"": t("All")} | {name: md(name) for name in groups}
+    chosen = st.segmented_control(
+        t("Group"), names, default="", required=True, format_func=names.__getitem__, key=translated(f"group_{address.selection()['by'][0]}"), label_visibility="collapsed", persist_state="session",
+    )  # fmt: skip
+    if chosen not in groups:
+        return caseload
+    describe_selection(
+        t(
+            "Shown: {group}, with {count:,} sessions of {clients:,} clients.",
+            group=chosen,
+            count=len(groups[chosen]),
+            clients=groups[chosen].client_count,
+        )
+    )
+    st.session_state["selected"] = replace(
+        current_selection(),
+        levels=(
+            *(x for x in current_selection().levels if x[0] != grouping()),
+            (str(grouping()), chosen.partition(" = ")[2]),
+        ),
+    )
+    if groups[chosen].acts.empty:
+        raise TooLittleData("Nothing fits these filters. Remove one of them.")
+    return groups[chosen]
+
+
+def current_selection() -> Selection:
+    """As this page's filters have it."""
+    return st.session_state["selected"]
+
+
+def grouping() -> str | None:
+    return st.session_state.get("grouping")
+
+
+def selected_groups() -> tuple[Caseload, dict[str, Caseload]]:
+    """The selection and, by names such as "condition = A", its groups."""
+    listing, filters = listing_or_next_step(), Filters()
     columns = st.columns([3, 3, 3, 2.6], vertical_alignment="bottom")
     with columns[3].popover(t("More filters"), width="stretch"):
         invented = bool(listing.invented.all())
@@ -77,11 +120,13 @@ def selected_caseload() -> Caseload:
             until=filters.day("until", t("Until")),
             languages=filters.names("language", t("Language"), listing.language),
             tags=filters.names("tag", t("Tag"), listing.tags.explode()),
+            levels=filters.levels(levels := levels_in(listing)),
             reviewed_only=filters.switch(
                 "reviewed", t("Only labels that a person has checked"), t("checked labels only")
             ),
             invented=invented,
         )
+        by = st.session_state["grouping"] = filters.group_by(levels)
     with columns[0]:
         selection = replace(
             selection, counselors=filters.names("counselor", t("Counselor"), listing.counselor)
@@ -119,7 +164,12 @@ def selected_caseload() -> Caseload:
     workspace().record("viewed", ["analyses"])
     for caution in cautions(caseload):
         st.warning(caution)
-    return caseload
+    st.session_state["selected"] = selection
+    describe_selection(
+        " ".join([counts, *(f"{x}." for x in filters.spelled_out), *cautions(caseload)])
+    )
+    groups = groups_by(caseload, by) if by else {}
+    return caseload, {f"{by} = {level}": group for level, group in groups.items()}
 
 
 def week_sessions() -> pd.DataFrame:
@@ -131,7 +181,7 @@ def week_sessions() -> pd.DataFrame:
 
 def selected_term() -> Term:
     """Of the shared filters only the days apply, since a term is all of a counselor's sessions."""
-    listing, filters = listing_or_next_step(), _Filters()
+    listing, filters = listing_or_next_step(), Filters()
     is_asked_for = bool(address.selection()["invented"]) and listing.invented.any()
     invented = bool(is_asked_for or listing.invented.all())
     counselors = listing.counselor[listing.invented == invented]
@@ -164,93 +214,6 @@ def which_counselor(names: list[str], likeliest: str = "") -> str:
         on_change=lambda: selection.update(whose=[st.session_state["whose"]]),
     )
     return options[chosen]
-
-
-class _Filters:
-    """Widgets that show the shared selection, and write to it only when the viewer changes them."""
-
-    def __init__(self) -> None:
-        self._workspace, self._chosen = workspace(), address.selection()
-        self.spelled_out: list[str] = []
-        self.has_unknown = False
-
-    def _key(self, name: str) -> str:
-        return f"filter_{name}_{st.session_state.get('filter_round', 0)}"
-
-    def names(
-        self,
-        name: str,
-        title: str,
-        values: "pd.Series[str]",
-        offered: "pd.Series[str] | None" = None,
-    ) -> tuple[str, ...]:
-        """What is chosen stays among the options, even if the other filters rule it out."""
-        known = {
-            self._workspace.opaque_id(value): value for value in sorted(values.dropna().unique())
-        }
-        fitting = set(values if offered is None else offered)
-        options = {
-            id_: value
-            for id_, value in known.items()
-            if value in fitting or id_ in self._chosen[name]
-        }
-        return tuple(known.get(id_, id_) for id_ in self.several(name, title, options))
-
-    def several(self, name: str, title: str, options: dict[str, str]) -> tuple[str, ...]:
-        chosen, key = list(dict.fromkeys(self._chosen[name])), self._key(name)
-        unknown = [id_ for id_ in chosen if id_ not in options]
-        options = options | {
-            id_: t("unknown {number}", number=n) for n, id_ in enumerate(unknown, 1)
-        }
-        self.has_unknown |= bool(unknown)
-        st.session_state[key] = chosen
-        st.multiselect(
-            title,
-            options,
-            format_func=lambda id_: options.get(id_, id_),
-            key=key,
-            placeholder=t("All"),
-            on_change=lambda: self._chosen.update({name: st.session_state[key]}),
-        )
-        if chosen:
-            more = len(chosen) - _MOST_NAMES_SPELLED_OUT
-            shown = [options[id_] for id_ in chosen[:_MOST_NAMES_SPELLED_OUT]] + [f"+{more}"] * (
-                more > 0
-            )
-            self.spelled_out.append(f"{title}: {', '.join(shown)}")
-        return tuple(chosen)
-
-    def switch(self, name: str, title: str, spelled_out: str) -> bool:
-        st.session_state[key := self._key(name)] = is_on = bool(self._chosen[name])
-        st.toggle(
-            title,
-            key=key,
-            on_change=lambda: self._chosen.update({name: ["1"] * st.session_state[key]}),
-        )
-        self.spelled_out += [spelled_out] * is_on
-        return is_on
-
-    def day(self, name: str, title: str) -> dt.date | None:
-        key, day = self._key(name), None
-        for text in self._chosen[name][:1]:
-            try:
-                day = dt.date.fromisoformat(text)
-            except ValueError:
-                self.has_unknown = True
-            self.spelled_out.append(f"{title}: {day or '?'}")
-        st.session_state[key] = day
-        st.date_input(
-            title,
-            None,
-            dt.date.min,
-            dt.date.max,
-            key=key,
-            format="YYYY-MM-DD",
-            on_change=lambda: self._chosen.update(
-                {name: [str(x) for x in [st.session_state[key]] if x]}
-            ),
-        )
-        return day
 
 
 def session_names(
@@ -292,10 +255,27 @@ def one_session(caseload: Caseload) -> Caseload:
         )
     if len(names) < len(caseload):
         st.caption(cut_short(len(names), len(caseload)))
+    describe_selection(t("Shown: one session, {name}.", name=names[key]))
     return caseload.where(caseload.sessions.key == key)
 
 
+def with_chosen_outcome(caseload: Caseload) -> Caseload:
+    """The choice holds on every page."""
+    names = {name: measure_title(name) for name in measures_in(caseload.sessions)}
+    if not names.keys() - {SCORE}:
+        return caseload
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        chosen = st.selectbox(
+            t("Outcome"), names, format_func=names.__getitem__, width=240, key=translated("outcome"), persist_state="session",
+        )  # fmt: skip
+        if chosen != SCORE:
+            st.caption(md(t("Below, a rating is the session's {name}.", name=names[chosen])))
+            describe_selection(t("Outcome: {name}.", name=names[chosen]))
+    return with_outcome(caseload, chosen)
+
+
 def rated_on_one_scale(caseload: Caseload) -> tuple[Caseload, Scale | None]:
+    caseload = with_chosen_outcome(caseload)
     scales = scales_in(caseload)
     scale = scales[0] if scales else None
     if len(scales) > 1:

@@ -29,7 +29,7 @@ MENU: dict[str, list[tuple[str, str, Right | None]]] = {
         ("drift", translatable("Score drift"), "analyse"),
         ("compare", translatable("Compare groups"), "analyse"),
         ("corpus", translatable("Corpus and export"), "analyse"),
-        ("coding", translatable("Second coder"), "read"),
+        ("coding", translatable("Coding"), "read"),
     ],
     translatable("Reference"): [
         ("codebook", translatable("Codebook"), None),

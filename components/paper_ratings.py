@@ -5,6 +5,7 @@ import streamlit as st
 
 from analytics import reactions
 from analytics.caseload import Caseload
+from analytics.outcomes import outcome_of
 from analytics.resampling import LEVEL
 from analytics.scales import PAPER, Scale
 from components.charts import ask, show_chart, show_method, show_table
@@ -13,6 +14,7 @@ from components.figures.ratings import scatter
 from components.text import md
 from data.errors import TooLittleData
 from data.i18n import t
+from data.instruments import measure_title
 from data.taxonomy import LABELS, name_of
 from workflows.presenting.palette import REFERENCE
 
@@ -48,11 +50,17 @@ def show_correlation(scored: Caseload, rated: pd.DataFrame) -> None:
             )
             keys = scored.sessions.key[rated.index].tolist()
             if clicked := show_chart(
-                "negative_share", scatter(rated, line, keys), rated, method, selectable=True
+                "negative_share",
+                scatter(rated, line, keys, outcome=measure_title(outcome_of(scored))),
+                rated.assign(client=scored.people, key=keys),
+                method,
+                selectable=True,
             ):
                 show_session_link(scored, clicked[0])
     with paper:
-        st.caption(t("The paper: r = {r:.3f} over {n} sessions", r=published.r, n=published.n))
+        st.caption(
+            about := t("The paper: r = {r:.3f} over {n} sessions", r=published.r, n=published.n)
+        )
         method = t(
             "Read off the paper's Figure 3. Its text gives r = -0.208, which differs a little from its own points."
         )
@@ -61,6 +69,7 @@ def show_correlation(scored: Caseload, rated: pd.DataFrame) -> None:
             scatter(reactions.paper_sessions(), published, [], REFERENCE),
             reactions.paper_sessions(),
             method,
+            about=about,
         )
 
 

@@ -1,5 +1,7 @@
 """The dialog for a sheet of ratings: what each row would change, before anything does."""
 
+from typing import Any
+
 import pandas as pd
 import streamlit as st
 
@@ -9,6 +11,7 @@ from components.messages import explained, say_next
 from components.sign_in import workspace
 from components.text import md
 from data.i18n import plural, t
+from data.readers.contents import read_sheets
 from data.readers.draft import Options
 from data.readers.rating_sheets import read_sheet
 from workflows.rating_sheets import Plan, apply_plan, last_sheet, plan_sheet, undo_sheet
@@ -18,7 +21,7 @@ def rating_sheet_panel() -> None:
     with explained():
         upload = st.file_uploader(
             t(
-                "CSV or Excel, one session a row: a Score, and either a Session ID (or title) or both Client and Date. Min and Max columns state the scale."
+                "CSV or Excel, one session a row: a Session ID (or title) or both Client and Date, and a Score or a study's measures and variables. A heading such as “Alliance (1-7)” states a scale."
             )
         )
         if not upload:
@@ -31,7 +34,15 @@ def rating_sheet_panel() -> None:
             encoding = encoding_question(
                 t("If characters look wrong"), f"encoding_{upload.file_id}"
             )
-        sheet = read_sheet(upload.getvalue(), Options(order, encoding=encoding))
+        asked = {
+            kind: tuple(st.session_state.get(f"{kind}_{upload.file_id}", ()))
+            for kind in ("measures", "variables")
+        }
+        options = Options(
+            order, encoding=encoding, measures=asked["measures"], variables=asked["variables"]
+        )
+        _offer_columns(upload, encoding)
+        sheet = read_sheet(upload.getvalue(), options)
         if sheet.unused:
             st.info(md(t("These columns are not used: {names}.", names=", ".join(sheet.unused))))
         plan = plan_sheet(workspace(), sheet.rows)
@@ -66,6 +77,18 @@ def rating_sheet_panel() -> None:
                 t("Sessions updated: {count:,}. The same dialog can undo this.", count=updated)
             )
             st.rerun()
+
+
+def _offer_columns(upload: Any, encoding: str | None) -> None:
+    sheets = read_sheets(upload.getvalue(), encoding)
+    headings = [
+        x
+        for x in dict.fromkeys(x.strip() for rows in sheets[:1] for row in rows[:1] for x in row)
+        if x
+    ]
+    titles = {"measures": t("Also read as measures"), "variables": t("Also read as variables")}
+    for column, (kind, title) in zip(st.columns(2), titles.items(), strict=True):
+        column.multiselect(title, headings, key=f"{kind}_{upload.file_id}", placeholder=t("Choose"))
 
 
 def _show(plan: Plan) -> None:

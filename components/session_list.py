@@ -17,6 +17,7 @@ from data import native
 from data.errors import DamagedSession, InputError
 from data.i18n import plural, t
 from data.released import forward_moved_names
+from data.study import as_text
 from data.transcript import Session
 from workflows import bundled, correcting
 from workflows.browsing import exported
@@ -35,6 +36,15 @@ def edit_dialog(key: str, seen: Session, visit: str = "") -> None:
         if st.button(t("Save"), type="primary"):
             correcting.edit_details(workspace(), key, seen, details)
             st.rerun()
+        if study := {**seen.measures, **seen.variables}:
+            st.caption(
+                md(
+                    t(
+                        "From sheets: {values}",
+                        values="; ".join(f"{name} = {as_text(x)}" for name, x in study.items()),
+                    )
+                )
+            )
         sound_field(key, seen)
 
 

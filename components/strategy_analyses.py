@@ -12,8 +12,12 @@ from components.figures.shares import dots
 from components.messages import explained
 from components.text import percent_range
 from data.i18n import plural, t
-from data.reference.paper import BEFORE_CHALLENGE
+from data.reference.paper import BEFORE_CHALLENGE, SESSIONS
 from data.taxonomy import COUNSELOR, labels_of, name_of
+
+
+def paper_source() -> str:
+    return t("From Li et al. (ACL 2023), Figure 7: {count:,} sessions.", count=SESSIONS)
 
 
 def challenge_summary(caseload: Caseload) -> str:
@@ -147,10 +151,17 @@ def similar_strategies(caseload: Caseload) -> None:
             st.markdown(
                 t("The closest two: {0} and {1}.").format(*map(name_of, distances.closest(table)))
             )
+            about = paper_source() if key.endswith("paper") else None
             show_chart(
-                f"{key}_tree", matrices.tree(order, places, heights), table.reset_index(), method
+                f"{key}_tree",
+                matrices.tree(order, places, heights),
+                table.reset_index(),
+                method,
+                about=about,
             )
-            show_chart(key, matrices.distance_grid(table, order), table.reset_index(), method)
+            show_chart(
+                key, matrices.distance_grid(table, order), table.reset_index(), method, about=about
+            )
             means = {
                 t("To supporting"): table.mean_to_supporting,
                 t("To challenging"): table.mean_to_challenging,

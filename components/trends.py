@@ -4,9 +4,10 @@ import streamlit as st
 
 from analytics import measures, trends
 from analytics.caseload import Caseload
+from analytics.outcomes import outcome_of
 from analytics.resampling import LEVEL
 from components.browser import translated
-from components.charts import ask, show_chart
+from components.charts import ask, describe_selection, show_chart
 from components.excerpts import show_session_link
 from components.figures.ratings import control_chart
 from components.filters import which_counselor
@@ -14,6 +15,7 @@ from components.messages import explained
 from components.text import md
 from data.errors import TooLittleData
 from data.i18n import t
+from data.instruments import measure_title
 from workflows.presenting.palette import OWN, colour_of
 
 
@@ -28,6 +30,7 @@ def one_counselor(caseload: Caseload) -> Caseload:
     if unnamed := caseload.sessions.counselor.isna().sum():
         shown += " " + t("Left out, because they name no counselor: {count:,}.", count=unnamed)
     st.caption(md(shown))
+    describe_selection(shown)
     return own
 
 
@@ -56,7 +59,7 @@ def show_course(caseload: Caseload, measure: str | None) -> None:
                 dates=", ".join(f"{day:%Y-%m-%d}" for day in chart.date[chart.is_change]),
             )
         )
-    axis = measures.measure_name(measure) if measure else t("Client's rating")
+    axis = measures.measure_name(measure) if measure else measure_title(outcome_of(caseload))
     drawn = control_chart(
         chart,
         axis,

@@ -13,8 +13,10 @@ from data.annotations import Annotation, Annotations, Source
 from data.errors import InputError
 from data.heard import Timing
 from data.implied_sources import implied_source
+from data.instruments import Range
 from data.meeting import Meeting
 from data.moments import LEARNED_KINDS, Suggestion
+from data.native_study import measures_in, variables_in
 from data.native_writing import FORMAT_VERSION as FORMAT_VERSION
 from data.native_writing import Record as Record
 from data.native_writing import to_line as to_line
@@ -27,6 +29,7 @@ from data.transcript import (
     NOTE_NAMES,
     Mark,
     Note,
+    OwnCode,
     Practice,
     Prediction,
     Review,
@@ -72,6 +75,7 @@ def from_record(record: Any) -> Session:
     score, low, high = checked_rating(
         *(_number(record, key) for key in ("score", "score_min", "score_max"))
     )
+    scales = _typed(record, "measure_scales", dict[str, Range]) or {}
     practice = _typed(record, "practice", Practice)
     if practice and not 0 < practice.first_turn <= len(turns):
         practice = None
@@ -91,6 +95,9 @@ def from_record(record: Any) -> Session:
         group=_text(record, "group"),
         invented=record.get("invented") is True or practice is not None,
         practice=practice,
+        measures=measures_in(_mapping(record, "measures"), scales),
+        scales=scales,
+        variables=variables_in(_mapping(record, "variables")),
         notes=tuple(_note(note, turns) for note in _objects(record, "notes")),
         local_id=_text(record, "local_id"),
         client_is_shared=record.get("client_is_shared") is True,
@@ -163,6 +170,7 @@ def _sentence(record: Any, role: Role, model: str | None) -> Sentence:
         codings=_reviews(record, "codings", role),
         marks=marks,
         annotations=_annotations(record, SENTENCE_LAYERS, bool(prediction), marks),
+        own_codes=_typed(record, "own_codes", tuple[OwnCode, ...]) or (),
     )
 
 
@@ -270,6 +278,15 @@ def _objects(record: Record, key: str) -> list[Record]:
     """Another tool may use the same key for something else, which is ignored like any unknown."""
     entries = record.get(key)
     return [e for e in entries if isinstance(e, dict)] if isinstance(entries, list) else []
+
+
+def _mapping(record: Record, key: str) -> Record:
+    given = record.get(key)
+    return (
+        json.loads(clean_text(json.dumps(given, ensure_ascii=False)))
+        if isinstance(given, dict)
+        else {}
+    )
 
 
 def _label(record: Record, key: str, role: Role) -> str | None:

@@ -9,7 +9,7 @@ import msgspec
 
 from data.implied_sources import implied_source
 from data.scheme import SENTENCE_LAYERS, TURN_LAYERS, Layer
-from data.transcript import Annotated, Mark, Note, Review, Sentence, Session, Turn
+from data.transcript import Annotated, Mark, Note, OwnCode, Review, Sentence, Session, Turn
 
 FORMAT_VERSION = 1
 
@@ -40,6 +40,12 @@ def to_record(session: Session) -> Record:
         score_min=_whole(session.score_min),
         score_max=_whole(session.score_max),
         lower_is_better=session.lower_is_better or None,
+        measures={name: _whole(x) for name, x in session.measures.items()} or None,
+        measure_scales=_builtins(session.scales) or None,
+        variables={
+            name: x if isinstance(x, str) else _whole(x) for name, x in session.variables.items()
+        }
+        or None,
         tags=list(session.tags) or None,
         group=session.group,
         invented=session.invented or None,
@@ -93,6 +99,7 @@ def _sentence_record(sentence: Sentence, session_model: str | None) -> Record:
         risk_source=risk_source,
         earlier_reviews=_plain(sentence.earlier_reviews),
         codings=_plain(sentence.codings),
+        own_codes=_plain(sentence.own_codes),
         marks=_plain(sentence.marks),
     )
 
@@ -114,7 +121,7 @@ def _annotation_record(
     return record | {"sources": sources} if sources else record
 
 
-def _plain(entries: Sequence[Note | Mark | Review]) -> list[Record] | None:
+def _plain(entries: Sequence[Note | Mark | Review | OwnCode]) -> list[Record] | None:
     return [_present(**asdict(entry)) for entry in entries] or None
 
 

@@ -1,5 +1,6 @@
 """Sessions without their words, one a row: what the store lists and the analyses read."""
 
+import zlib
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
@@ -10,6 +11,7 @@ from data.folding import folded_code
 from data.pseudonyms import is_deidentified
 from data.ratings import LARGEST_RATING
 from data.standing import standing_of
+from data.study import Study, study_of
 from data.track import track_of
 from data.transcript import Session
 
@@ -26,7 +28,18 @@ _DETAILS = (
     *_RATING,
     *_SWITCHES,
 )
-_DERIVED = ("fingerprint", "deidentified", "tags", "models", "turns", "goals", "track", "standing")
+_DERIVED = (
+    "fingerprint",
+    "deidentified",
+    "tags",
+    "models",
+    "turns",
+    "goals",
+    "track",
+    "standing",
+    "study",
+)
+_NO_STUDY = Study()
 _folded = lru_cache(100_000)(folded_code)
 
 
@@ -40,6 +53,7 @@ def summary_of(session: Session) -> dict[str, Any]:
         "goals": sum(note.kind == "goal" for note in session.notes),
         "track": track_of(session),
         "standing": standing_of(session),
+        "study": study_of(session),
     }
 
 
@@ -52,7 +66,13 @@ def summary_table(rows: Sequence[dict[str, Any]], more: Sequence[str] = ()) -> p
         | {"date": "datetime64[s]"}
     )
     table[list(_RATING)] = table[list(_RATING)].where(table[list(_RATING)].abs() <= LARGEST_RATING)
-    return table
+    studies = pd.Series([x or _NO_STUDY for x in table.study], table.index, object)
+    # Random enough, and the same after an export and an import.
+    lots = [
+        zlib.crc32(str(x or y).encode(errors="replace"))
+        for x, y in zip(table.id, table.key, strict=True)
+    ]
+    return table.assign(study=studies, lot=pd.Series(lots, table.index, "int64"))
 
 
 def with_people(table: pd.DataFrame) -> pd.DataFrame:

@@ -84,10 +84,10 @@ def in_words(words: Words) -> str:
 
 
 def name_of(term: str) -> str:
-    """A role, a group or a code, in the interface's language."""
+    """A role, a group or a code, in the interface's language. A researcher's own code is its name."""
     if term in _ROLES_AND_GROUPS:
         return t(_ROLES_AND_GROUPS[term][0])
-    return in_words(_CODES[term].name)
+    return in_words(_CODES[term].name) if term in _CODES else term
 
 
 def meaning_of(term: str) -> str:

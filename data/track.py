@@ -35,6 +35,8 @@ TRACK = np.dtype(
         ("is_reviewed", "?"),
         ("is_unsure", "?"),
         ("is_open_flag", "?"),
+        # Whatever a person has made of it since.
+        ("model_label", "i1"),
         *map(_column, (LAYERS[ACTS], *FURTHER_LAYERS.values())),
     ]
 )
@@ -61,6 +63,7 @@ def track_of(session: Session) -> Track:
             s.review is not None,
             s.is_unsure,
             s.flag == "open",
+            _POSITIONS[ACTS].get((s.prediction.label if s.prediction else s.label) or "", NONE),
             _POSITIONS[ACTS].get(s.label or "", NONE),
             *[_cell(name, layer, turn, s) for name, layer in FURTHER_LAYERS.items()],
         )

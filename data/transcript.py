@@ -3,14 +3,18 @@
 import datetime as dt
 import hashlib
 import json
-from collections.abc import Callable, Iterable, Iterator
+import typing
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self
+
+import msgspec
 
 from data.annotations import Annotation, Annotations, prevailing
 from data.heard import Timing
 from data.i18n import translatable
 from data.implied_sources import implied_source, raiser_name
+from data.instruments import Range
 from data.meeting import Meeting
 from data.moments import Suggestion
 from data.rubric import Assessment
@@ -27,6 +31,9 @@ NOTE_NAMES = {
     "reading": translatable("Own reading"),
     "action": translatable("What was done about a risk"),
 }
+
+Variable = float | str
+Chance = typing.Annotated[float, msgspec.Meta(ge=0, le=1)]
 
 _NOT_GIVEN: Any = object()
 _set = object.__setattr__
@@ -84,6 +91,17 @@ class Prediction:
     confidence: float
     model: str | None = None
     runner_up: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class OwnCode:
+    """In a researcher's own scheme. With a confidence it is a head's, and otherwise a person's."""
+
+    scheme: str
+    code: str
+    by: str | None = None
+    at: str | None = None
+    confidence: Chance | None = None
 
 
 PracticeKind = Literal["own", "demonstration", "shown_interview", "bench"]
@@ -149,6 +167,7 @@ class Sentence(Annotated):
     codings: tuple[Review, ...]
     marks: tuple[Mark, ...]
     annotations: Annotations = field(hash=False)
+    own_codes: tuple[OwnCode, ...]
 
     def __init__(
         self,
@@ -164,6 +183,7 @@ class Sentence(Annotated):
         codings: tuple[Review, ...] = (),
         marks: tuple[Mark, ...] = (),
         annotations: Annotations | None = None,
+        own_codes: tuple[OwnCode, ...] = (),
     ) -> None:
         """`topics` to `denied` are a short way to write the annotations of those layers."""
         _set(self, "start", start)
@@ -172,6 +192,7 @@ class Sentence(Annotated):
         _set(self, "review", review)
         _set(self, "earlier_reviews", earlier_reviews)
         _set(self, "codings", codings)
+        _set(self, "own_codes", own_codes)
         _set(self, "marks", marks)
         _set(self, "annotations", annotations or {})
         if (topics, risk, risk_source, denied) != (_NOT_GIVEN,) * 4:
@@ -308,6 +329,10 @@ class Session:
     # The speech model that transcribed it.
     heard_with: str | None = None
     practice: Practice | None = None
+    # A study's. A measure needs an entry in `scales` unless it is a known instrument.
+    measures: Mapping[str, float] = field(default_factory=dict, hash=False)
+    scales: Mapping[str, Range] = field(default_factory=dict, hash=False)
+    variables: Mapping[str, Variable] = field(default_factory=dict, hash=False)
 
     def sentences(self) -> Iterator[tuple[Turn, Sentence]]:
         return ((turn, sentence) for turn in self.turns for sentence in turn.sentences)
@@ -354,7 +379,8 @@ class Session:
 
         def renamed(s: Sentence) -> Sentence:
             lists: dict[str, Any] = {
-                name: signed(getattr(s, name)) for name in ("earlier_reviews", "codings", "marks")
+                name: signed(getattr(s, name))
+                for name in ("earlier_reviews", "codings", "marks", "own_codes")
             }
             return replace(s, review=signed([s.review])[0], **lists)
 

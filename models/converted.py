@@ -121,8 +121,8 @@ def _place(name: str) -> Path:
 def _convert(name: str, source: Path, target: Path, tick: Callable[[], None]) -> None:
     """In a process of its own, which gives its memory back and can be stopped."""
     partial = target.with_suffix(".partial")
-    command = [sys.executable, "-m", "ctranslate2.converters.transformers", "--model", str(source)]
-    command += ["--output_dir", str(partial), "--quantization", "int8", "--force"]
+    script = Path(__file__).with_name("converting.py")
+    command = [sys.executable, "-P", *map(str, (script, source, partial))]
     child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     try:
         while child.poll() is None:

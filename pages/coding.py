@@ -1,16 +1,18 @@
-"""A second coder labels blind. Then agreement is measured and disagreements are settled."""
+"""Code blind, in the built-in scheme or one's own. Then measure agreement, train, or check a sample."""
 
 from collections import Counter
 from functools import partial
 
-import pandas as pd
 import streamlit as st
 
 from analytics import agreement
-from components.charts import ask, show_method, show_table
+from components.agreement import show_kappas
+from components.charts import ask
 from components.excerpts import page_of
-from components.filters import session_names, session_to_open
-from components.messages import confirm, explained_next
+from components.filters import listing_or_next_step, session_names, session_to_open
+from components.messages import confirm, explained, explained_next
+from components.own_codes import choose_scheme, load_dialog, show_agreement, show_training
+from components.sample_check import check_the_sample
 from components.session.open_session import OpenSession, desk_for
 from components.session.transcript import show_transcript
 from components.sign_in import is_configured, viewer, workspace
@@ -18,7 +20,7 @@ from components.text import md
 from data.i18n import plural, t
 from data.reference.paper import CODER_KAPPA
 from data.taxonomy import name_of
-from workflows import correcting, edits
+from workflows import correcting, edits, own_codes
 from workflows.excerpts import lines_of
 from workflows.presenting.passages import passage
 
@@ -33,20 +35,38 @@ def remove(key: str, coder: str | None) -> None:
     correcting.remove_coding(workspace(), key, coder)
 
 
-st.title(t("Second coder"), anchor=False)
+st.title(t("Coding"), anchor=False)
+viewer().require("read")
+listing = listing_or_next_step()
+with st.container(horizontal=True, vertical_alignment="center"):
+    scheme = choose_scheme(list(own_codes.schemes(workspace()).values()))
+    if st.button(t("Load your own scheme")):
+        st.dialog(t("Load your own scheme"), width="medium")(load_dialog)()
+titles = [
+    t("Code blind"),
+    t("Agreement (shows everyone's labels)"),
+    t("Train") if scheme else t("Check a random sample"),
+]
+blind, results, further = st.tabs(titles, key="coding_tab", on_change="rerun")
+peers = listing[listing.invented == listing.invented.all()]
+if further.open or (scheme and results.open):
+    with further if further.open else results, explained():
+        if scheme:
+            (show_training if further.open else show_agreement)(peers, scheme)
+        else:
+            check_the_sample()
+    st.stop()
+
 key = session_to_open()
 desk = desk_for(key, workspace().session(key))
-names = session_names(workspace().listing(), keep=[key])
-if (
-    chosen := st.selectbox(
+names = session_names(listing, keep=[key])
+with blind if blind.open else results:
+    chosen = st.selectbox(
         t("Which session"), names, list(names).index(key), format_func=names.__getitem__
     )
-) != key:
+if chosen != key:
     st.query_params["s"] = chosen
     st.rerun()
-blind, results = st.tabs(
-    [t("Code blind"), t("Agreement (shows everyone's labels)")], key="coding_tab", on_change="rerun"
-)
 
 if blind.open:
     with blind:
@@ -56,7 +76,7 @@ if blind.open:
                 f"{t('You are coding as {name}. The model’s and other people’s labels are hidden.', name=viewer().name)} {hint}"
             )
         )
-        show_transcript(desk, blind_coder=viewer().name)
+        show_transcript(desk, blind_coder=viewer().name, scheme=scheme)
     st.stop()
 
 with results:
@@ -71,28 +91,7 @@ with results:
             **CODER_KAPPA,
         ),
     )
-    kappas = agreement.kappas(coded)
-    pairs = [
-        f"{a} – {b or t('Model')} (Cohen)" if isinstance(a, str) else f"{t('All coders')} (Fleiss)"
-        for a, b in zip(kappas.a, kappas.b, strict=True)
-    ]
-    show_table(
-        pd.DataFrame(
-            {
-                t("Speaker"): kappas.role.map(name_of),
-                t("Between"): pairs,
-                "Kappa": kappas.kappa,
-                t("Sentences"): kappas.n,
-            }
-        )
-    )
-    if kappas.kappa.isna().any():
-        st.caption(t("A kappa needs ten sentences that both have coded, with more than one label."))
-    show_method(
-        "agreement",
-        kappas,
-        t("Each speaker is measured apart, over the sentences that both coded."),
-    )
+    show_kappas(agreement.kappas(coded))
 
     counts = Counter(coding.by for _, s in desk.seen.sentences() for coding in s.codings)
     with st.container(horizontal=True):

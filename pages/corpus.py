@@ -4,16 +4,20 @@ import pandas as pd
 import streamlit as st
 
 from analytics import measures, trajectories
+from analytics.corrected import Checks
+from analytics.outcomes import outcome_of, with_outcome
 from components.charts import ask, show_chart, show_method, show_table
 from components.downloads import save_file
 from components.excerpts import show_places
 from components.figures.shares import dots
-from components.filters import rated_on_one_scale, selected_caseload
+from components.filters import current_selection, grouping, rated_on_one_scale, selected_caseload
+from components.sample_check import show_halving, wants_correction
 from components.sign_in import workspace
 from components.text import percent_range
 from data.i18n import t
 from data.taxonomy import BEHAVIORS, STRATEGIES, name_of
-from workflows import tables
+from workflows import own_codes, tables
+from workflows.presenting.study_wording import correction_method
 from workflows.spreadsheets import to_csv
 
 st.title(t("Corpus and export"), anchor=False)
@@ -38,19 +42,39 @@ with right:
         t("What can I take to R or pandas?"),
         t("These files hold labels and session details, and none of the words."),
     )
-    _, scale = rated_on_one_scale(caseload)
+    scored, scale = rated_on_one_scale(caseload)
+    analysed = with_outcome(caseload, outcome_of(scored))
     with st.container(horizontal=True):
         if st.button(t("Every act (CSV)")):
             workspace().record("exported a table", ["acts"])
             save_file("acts.csv", to_csv(tables.act_table(caseload)))
         if st.button(t("Every analysis (zip)")):
             workspace().record("exported a table", ["all analyses"])
+            extras = tables.Extras(
+                current_selection(), grouping(), tuple(own_codes.schemes(workspace()).values())
+            )
             with st.spinner(t("Analysing")):
-                save_file("analyses.zip", tables.zipped(tables.analysis_files(caseload, scale)))
+                save_file(
+                    "analyses.zip",
+                    tables.zipped(tables.analysis_files(analysed, scale, str, extras)),
+                )
     st.caption(t("A methods paragraph, to copy"))
-    st.code(tables.methods_paragraph(caseload), language=None, wrap_lines=True, height=170)
+    st.code(
+        tables.methods_paragraph(analysed, current_selection()),
+        language=None,
+        wrap_lines=True,
+        height=170,
+    )
 
 statistics = measures.label_statistics(caseload)
+method = t(
+    "Shares of the speaker's acts, with 95% intervals over clients. Click a point to read its words."
+)
+if wants_correction(caseload):
+    corrected = Checks(caseload).shares()
+    show_halving(list(map(measures.measure_name, corrected.measure)), corrected)
+    by_label = corrected.set_index("measure").loc[statistics.label].reset_index(drop=True)
+    statistics, method = statistics.assign(**by_label), correction_method()
 questions = {
     "strategies": (t("Which strategies were used?"), STRATEGIES),
     "behaviors": (t("Which behaviors occurred?"), BEHAVIORS),
@@ -74,9 +98,7 @@ for column, (key, (question, labels)) in zip(st.columns(2), questions.items(), s
             key,
             drawn,
             table,
-            t(
-                "Shares of the speaker's acts, with 95% intervals over clients. Click a point to read its words."
-            ),
+            method,
             selectable=True,
         ):
             show_places(caseload, trajectories.places_of(caseload, clicked[0]), f"{key}_page")

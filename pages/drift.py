@@ -89,8 +89,17 @@ if by_client.open:
             falling=len(falling),
             threshold=threshold,
         )
+        if scale.reliable_change:
+            answer = t(
+                "Clients with two ratings or more: {count}. Worse by {threshold:g} points or more, the published reliable change: {falling}.",
+                count=len(clients),
+                threshold=scale.reliable_change,
+                falling=len(falling),
+            )
         ask(
-            t("Whose ratings are falling?"),
+            t("Whose ratings are getting worse?")
+            if scale.lower_is_better
+            else t("Whose ratings are falling?"),
             t(
                 "State the scale's range in the sessions' details, so that a real change can be told from noise."
             )
@@ -110,6 +119,10 @@ if by_client.open:
                 "Noise alone exceeds it in about 1 change in 20, and lists about 1 client in 40 as falling. A triangle marks such a change: up for better, down for worse. A trend needs four ratings."
             )
         )
+        if scale.reliable_change:
+            method = t(
+                "A triangle marks a change as large as the published reliable change: up for better, down for worse. A trend needs four ratings."
+            )
         names = sorted(series.client.unique())
         suggested = (list(falling.client) or list(clients.client) or names)[:3]
         chosen = st.multiselect(
@@ -158,7 +171,7 @@ if by_client.open:
             show_method("client_trends", clients, method)
         if clicked := show_chart(
             "client_ratings",
-            ratings.client_ratings(series[series.client.isin(chosen)]),
+            ratings.client_ratings(series[series.client.isin(chosen)], scale.title),
             series,
             method,
             selectable=True,

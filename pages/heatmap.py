@@ -3,6 +3,7 @@
 import streamlit as st
 
 from analytics import transitions
+from analytics.corrected import Checks
 from components import strategy_analyses
 from components.browser import translated
 from components.charts import ask, forget_click, show_chart
@@ -10,9 +11,12 @@ from components.excerpts import show_places
 from components.figures import matrices
 from components.filters import selected_caseload
 from components.messages import explained
+from components.sample_check import show_halving, wants_correction
+from components.sequences import show_sequences
 from data.errors import TooLittleData
 from data.i18n import plural, t
 from data.taxonomy import CLIENT, COUNSELOR, labels_of, name_of
+from workflows.presenting.study_wording import correction_method
 
 st.title(t("Strategy → behavior"), anchor=False)
 caseload = selected_caseload()
@@ -20,11 +24,18 @@ if caseload.exchanges.empty:
     raise TooLittleData(
         "There is no exchange here: no labelled turn of the counselor's is followed by one of the client's."
     )
-names = [t("Heatmap"), t("After a challenge"), t("Before a challenge"), t("Similar strategies")]
+names = [
+    t("Heatmap"),
+    t("Sequences and own codes"),
+    t("After a challenge"),
+    t("Before a challenge"),
+    t("Similar strategies"),
+]
 matrix, *others = st.tabs(names, key="heatmap_tab", on_change="rerun")
 for tab, show in zip(
     others,
     (
+        show_sequences,
         strategy_analyses.after_a_challenge,
         strategy_analyses.before_a_challenge,
         strategy_analyses.similar_strategies,
@@ -71,6 +82,7 @@ with matrix:
             format_func=views.__getitem__,
             label_visibility="collapsed",
         )
+        is_corrected = kind == "forward" and wants_correction(caseload)
     table = {
         "forward": transitions.transitions,
         "reverse": transitions.reverse_transitions,
@@ -93,6 +105,15 @@ with matrix:
         "A cell with under 3 pairs, or in a row with under 10, is faded and in italics. Against chance shows adjusted residuals; "
         "a star marks those that hold at a false-discovery rate of 5%, which needs 10 clients. The paper's matrix is its Figure 7."
     )
+    if is_corrected:
+        corrected = Checks(caseload).transitions()
+        shares = corrected[["share", "low", "high"]].where(corrected.low.notna())
+        table, view, method = table.assign(**shares), "share", correction_method()
+        with_interval = corrected.dropna(subset="low")
+        show_halving(
+            [f"{name_of(x.strategy)} → {name_of(x.behavior)}" for x in with_interval.itertuples()],
+            with_interval,
+        )
     own, published = (
         st.columns(2) if kind == "forward" and view != "flow" else (st.container(), None)
     )
@@ -107,7 +128,7 @@ with matrix:
         clicked = show_chart(
             f"transitions_{kind}",
             matrices.flow(table) if view == "flow" else matrices.heatmap(table, view),
-            table,
+            corrected if is_corrected else table,
             method,
             selectable=view != "flow",
         )
@@ -119,6 +140,7 @@ with matrix:
                 matrices.share_grid(transitions.paper_matrix()),
                 transitions.paper_matrix().reset_index(),
                 method,
+                about=strategy_analyses.paper_source(),
             )
 
     row, column = clicked or transitions.most_telling_cell(table)

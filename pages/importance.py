@@ -4,13 +4,15 @@ import pandas as pd
 import streamlit as st
 
 from analytics import lasso, measures, reactions, trajectories
+from analytics.outcomes import with_outcomes_of
 from components import paper_ratings
-from components.charts import ask, show_chart, show_method, show_table
+from components.charts import ask, describe_selection, show_chart, show_method, show_table
 from components.excerpts import show_places
 from components.figures.ratings import lasso_path
 from components.figures.shares import label_bars
 from components.filters import one_session, rated_on_one_scale, selected_caseload
 from components.messages import explained
+from components.next_session import show_next_session
 from data.i18n import t
 from data.reference.paper import LASSO_ENTRY
 from data.taxonomy import name_of
@@ -20,9 +22,16 @@ st.title(t("Behavior importance"), anchor=False)
 caseload = selected_caseload()
 scored, scale = rated_on_one_scale(caseload)
 rated = reactions.rated_sessions(scored)
-behaviors, negative = st.tabs(
-    [t("All behaviors"), t("Negative reactions")], key="importance_tab", on_change="rerun"
+behaviors, negative, following = st.tabs(
+    [t("All behaviors"), t("Negative reactions"), t("The next session")],
+    key="importance_tab",
+    on_change="rerun",
 )
+if following.open:
+    with following, explained():
+        # A session with no outcome of its own still comes before one that has.
+        show_next_session(with_outcomes_of(caseload, scored))
+    st.stop()
 if negative.open:
     with negative:
         paper_ratings.show_correlation(scored, rated)
@@ -36,7 +45,7 @@ method = t(
 )
 
 
-def show_coefficients(key: str, fit: lasso.LassoFit) -> None:
+def show_coefficients(key: str, fit: lasso.LassoFit, about: str | None = None) -> None:
     table = fit.table.sort_values("coefficient", ascending=False)
     kept = [t("kept in {share:.0%}", share=share) for share in table.selection_frequency]
     drawn = label_bars(
@@ -45,7 +54,7 @@ def show_coefficients(key: str, fit: lasso.LassoFit) -> None:
         kept,
         t("Rating points for one standard deviation"),
     )
-    if clicked := show_chart(key, drawn, table, method, selectable=True):
+    if clicked := show_chart(key, drawn, table, method, selectable=True, about=about):
         show_places(caseload, trajectories.places_of(caseload, clicked[0]), f"{key}_page")
 
 
@@ -68,6 +77,19 @@ with behaviors:
         )
         st.markdown(
             f"{verdict} {t('Cross-validated R² = {r2:.2f}, over {sessions:,} sessions of {clients:,} clients. Association is not cause.', r2=own.r2, sessions=own.sessions, clients=own.clients)}"
+        )
+        st.caption(
+            t(
+                "With this many sessions, a behavior has to correlate with the rating at about {r:.2f} to be found four times in five. Weaker links are often missed; the paper's was 0.21.",
+                r=lasso.detectable_correlation(rated),
+            )
+        )
+        describe_selection(
+            t(
+                "Rated sessions: {count:,}. Cross-validated R² = {r2:.2f}.",
+                count=own.sessions,
+                r2=own.r2,
+            )
         )
         show_coefficients("lasso", own)
         ask(t("In what order do they enter?"))
@@ -147,4 +169,4 @@ with behaviors:
             r2=fit.r2,
         )
         ask(t("What went with the rating in a public data set?"), about)
-        show_coefficients("reference_fit", fit)
+        show_coefficients("reference_fit", fit, about)

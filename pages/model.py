@@ -107,4 +107,5 @@ with labels:
         confusion_grid(counts),
         counts.reset_index(names="label"),
         t("Counts of test sentences, shaded by their share of the row."),
+        about=f"{card.set_title(scores)}, n = {counts.to_numpy().sum():,}",
     )

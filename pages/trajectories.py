@@ -1,21 +1,29 @@
 """How sessions change from their first fifth to their last."""
 
+from collections.abc import Callable
+
 import pandas as pd
 import streamlit as st
 
-from analytics import pacing, trajectories
+from analytics import pacing, sequences, trajectories
+from analytics.caseload import Caseload
 from components.browser import translated
 from components.charts import ask, show_chart, show_method, show_table
 from components.excerpts import show_places
 from components.figures import shares
-from components.filters import selected_caseload
+from components.filters import selected_groups
+from components.own_codes import choose_scheme
+from components.sign_in import workspace
 from components.text import names_of, percent_range
 from data.i18n import t
-from data.taxonomy import LABEL_IDS, name_of
+from data.own_scheme import OwnScheme
+from data.taxonomy import LABEL_IDS, ROLES, name_of
+from workflows import own_codes
 from workflows.presenting.palette import colour_of
+from workflows.study_tables import schemes_used
 
 st.title(t("Stage trajectories"), anchor=False)
-caseload = selected_caseload()
+caseload, groups = selected_groups()
 method = t(
     "Each session is cut into five equal runs of turns. A label is a share of its speaker's acts; after a challenge, of the pairs "
     "whose strategy is challenging. Lines are 95% intervals over clients, from five clients up. The first and last fifths hold "
@@ -24,7 +32,23 @@ method = t(
 
 
 def show_curve(measure: str, question: str, colour: str) -> None:
-    curve = trajectories.trajectory(caseload, measure)
+    draw(
+        measure,
+        question,
+        colour,
+        lambda x: trajectories.trajectory(x, measure),
+        lambda: trajectories.places_of(caseload, measure),
+    )
+
+
+def draw(
+    key: str,
+    question: str,
+    colour: str,
+    curve_of: Callable[[Caseload], pd.DataFrame],
+    places: Callable[[], pd.DataFrame],
+) -> None:
+    curve, curves = curve_of(caseload), {name: curve_of(x) for name, x in groups.items()}
     peaks = curve[curve["count"] > 0].nlargest(1, "share").to_dict("records")
     ask(
         question,
@@ -36,12 +60,28 @@ def show_curve(measure: str, question: str, colour: str) -> None:
         if peaks
         else t("It does not occur here."),
     )
-    if clicked := show_chart(
-        measure, shares.trajectory(curve, colour_of(colour)), curve, method, selectable=True
-    ):
-        show_places(
-            caseload, trajectories.places_of(caseload, measure, clicked[0]), f"{measure}_page"
-        )
+    drawn = (
+        shares.trajectories_by_group(curves)
+        if curves
+        else shares.trajectory(curve, colour_of(colour))
+    )
+    table = pd.concat(curves, names=["group"]).reset_index(0) if curves else curve
+    if clicked := show_chart(key, drawn, table, method, selectable=True):
+        show_places(caseload, places().query(f"fifth == {int(clicked[0])}"), f"{key}_page")
+
+
+def show_own_code(scheme: OwnScheme) -> None:
+    codes = {
+        f"{name_of(role)}: {code}": (role, code) for role in ROLES for code in scheme.codes_of(role)
+    }
+    name = st.selectbox(t("Any label"), codes, key=f"any_code_{scheme.name}")
+    draw(
+        f"code_{workspace().opaque_id(name)}",
+        t("When does “{code}” occur?", code=codes[name][1]),
+        "supporting",
+        lambda x: sequences.code_trajectory(sequences.coded(x, scheme), *codes[name]),
+        lambda: sequences.code_places(sequences.coded(caseload, scheme), *codes[name]),
+    )
 
 
 left, right = st.columns(2)
@@ -79,15 +119,18 @@ with right:
 
 left, right = st.columns(2)
 with left:
-    names = names_of(LABEL_IDS)
-    label = st.selectbox(
-        t("Any label"),
-        names,
-        format_func=names.__getitem__,
-        key=translated("any_label"),
-        persist_state="session",
-    )
-    show_curve(label, t("When does this occur?"), label)
+    if own := choose_scheme(schemes_used(caseload, list(own_codes.schemes(workspace()).values()))):
+        show_own_code(own)
+    else:
+        names = names_of(LABEL_IDS)
+        label = st.selectbox(
+            t("Any label"),
+            names,
+            format_func=names.__getitem__,
+            key=translated("any_label"),
+            persist_state="session",
+        )
+        show_curve(label, t("When does “{code}” occur?", code=name_of(label)), label)
 with right:
     rate = pacing.premature_advice_rate(caseload)
     ask(

@@ -118,7 +118,7 @@ def test_a_released_database_opens_whole(home, command, journal):
     ) as file:
         file.execute(f"PRAGMA journal_mode = {journal}")
     assert_whole(command)
-    assert [path.name[:11] for path in (home / "backups").iterdir()] == ["before-0003"]
+    assert [path.name[:11] for path in (home / "backups").iterdir()] == ["before-0004"]
     assert [path.name for path in home.glob("counselscope.db*")] == ["counselscope.db"]
 
 

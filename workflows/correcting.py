@@ -1,6 +1,6 @@
 """Store a person's edits, so that they can be undone and never silently overwrite another's."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -49,6 +49,23 @@ def edit_sentences(
     change = Change(key, turn, seen.turns[turn], after)
     _store(workspace, change, "corrected")
     return change
+
+
+def review_sentences(
+    workspace: Workspace, key: str, seen: Session, labels: Mapping[int, str]
+) -> None:
+    """By sentence number. All of them are stored, or none."""
+    after, signed = seen, Signature.now(workspace.viewer.name)
+    for place, chosen in labels.items():
+        turn, index = seen.locate(place)
+        after = after.with_turn(turn, edits.reviewed(after.turns[turn], index, signed, chosen))
+    workspace.change(
+        key,
+        lambda current: current.with_turns(
+            map(merged_turn, seen.turns, after.turns, current.turns)
+        ),
+        "corrected",
+    )
 
 
 def undo(workspace: Workspace, change: Change) -> None:

@@ -31,6 +31,7 @@ def texts_of(session: Session) -> tuple[str, ...]:
         *(turn.text for turn in session.turns),
         *(note.text for note in session.notes),
         *session.tags,
+        *(x for x in session.variables.values() if isinstance(x, str)),
     )
 
 
@@ -113,6 +114,10 @@ def deidentified(
         group=session.group and workspace.opaque_id(session.group),
         title=None,
         tags=tuple(map(replacer.text, session.tags)),
+        variables={
+            name: replacer.text(x) if isinstance(x, str) else x
+            for name, x in session.variables.items()
+        },
         deidentified=True,
         assessment=None,
         **names,

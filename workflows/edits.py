@@ -138,7 +138,11 @@ def with_other_speaker(turn: Turn, signed: Signature) -> Turn:
     def unlabelled(s: Sentence) -> Sentence:
         reviews = (*s.earlier_reviews, *filter(None, [s.review]), *s.codings)
         return Sentence(
-            s.start, s.end, marks=(*s.marks, *map(_former, reviews)), annotations=s.annotations
+            s.start,
+            s.end,
+            marks=(*s.marks, *map(_former, reviews)),
+            annotations=s.annotations,
+            own_codes=s.own_codes,
         )
 
     return replace(
@@ -217,7 +221,7 @@ def split(turn: Turn, index: int, at: int) -> Turn:
         replace(sentence, start=sentence.end - len(right), prediction=None),
     ]
     shorter = len(left) >= len(right)
-    halves[shorter] = replace(halves[shorter], codings=())
+    halves[shorter] = replace(halves[shorter], codings=(), own_codes=())
     return _with(turn, index, *halves)
 
 
@@ -250,6 +254,7 @@ def joined_with_next(turn: Turn, index: int) -> Turn:
         review=first.review or second.review,
         earlier_reviews=(*first.earlier_reviews, *second.earlier_reviews, *displaced),
         codings=tuple(codings.values()),
+        own_codes=tuple({(x.scheme, x.by): x for x in second.own_codes + first.own_codes}.values()),
         marks=(*marks, *(_former(x) for x in second.codings if codings[x.by] != x)),
         annotations={name: x for name in SENTENCE_LAYERS if (x := _of_both(name, parts))},
     )

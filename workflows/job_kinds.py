@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from data.i18n import t, translatable
 from data.progress import Progress
 from data.store.jobs import CANCELLED, CRASHED, FAILED, LOST, Claim, Job, Report
-from workflows import downloading, importing, labelling, transcribing
+from workflows import downloading, importing, labelling, own_heads, transcribing
 from workflows.workspace import Workspace
 
 
@@ -34,6 +34,11 @@ KINDS = {
         translatable("Relabelling"),
         labelling.relabel_step,
         {"relabelled": translatable("Relabelled")},
+    ),
+    own_heads.APPLY: Kind(
+        translatable("Applying your own codes"),
+        own_heads.apply_step,
+        {"coded": translatable("Coded")},
     ),
     downloading.DOWNLOAD: Kind(
         translatable("Download"), downloading.download_step, {"ready": translatable("Ready")}

@@ -3,20 +3,30 @@
 import datetime as dt
 import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+
+import msgspec
 
 from analytics.scales import Scale
 from data.errors import EditConflict, InputError
 from data.i18n import t, translatable
+from data.instruments import Range, check_measure, range_of
 from data.ratings import checked_rating, doubt_about
 from data.readers.rating_sheets import SheetRow
 from data.store.sheets import AppliedSheet
-from data.transcript import Session
+from data.study import as_text, require_same_types
+from data.transcript import Session, Variable
 from workflows.access import OWNER
 from workflows.deidentifying import stand_ins
-from workflows.sheet_matching import Details, SessionIndex, is_same_person, several_fit
+from workflows.sheet_matching import (
+    STUDY_FIELDS,
+    Details,
+    SessionIndex,
+    is_same_person,
+    several_fit,
+)
 from workflows.workspace import Workspace
 
 # A score means nothing without its scale, so the four change together.
@@ -51,6 +61,12 @@ class RowChange:
         ]
         if "score" in self.after:
             parts.insert(0, (t("Client's rating"), _rating(self.before), _rating(self.after)))
+        parts += [
+            (name, _value(self.before[field].get(name)), _value(value))
+            for field in STUDY_FIELDS
+            for name, value in self.after.get(field, {}).items()
+            if value != self.before[field].get(name)
+        ]
         return "; ".join(f"{name}: {old} → {new}" for name, old, new in parts)
 
 
@@ -89,11 +105,15 @@ def plan_sheet(workspace: Workspace, rows: Sequence[SheetRow]) -> Plan:
         except InputError as error:
             unmatched[row.number] = str(error)
     claims, changes = Counter(stored["key"] for stored in found.values()), []
+    listing = workspace.listing()
+    types = {
+        name: x for study in listing.study[~listing.invented] for name, x in study.variables.items()
+    }
     for row in (row for row in rows if row.number in found):
         try:
             if claims[found[row.number]["key"]] > 1:
                 raise several_fit()
-            changes.append(_change(workspace, row, found[row.number]))
+            changes.append(_change(workspace, _typed_as(row, types), found[row.number]))
         except InputError as error:
             unmatched[row.number] = str(error)
     real = [change for change in changes if change.after]
@@ -109,7 +129,7 @@ def apply_plan(workspace: Workspace, plan: Plan, *, overwrite: bool) -> Joined:
         {
             x.key: (
                 workspace.guarded(partial(_swapped, x.before, x.after)),
-                json.dumps([x.before, x.after], default=str),
+                msgspec.json.encode([x.before, x.after]).decode(),
             )
             for x in chosen
         },
@@ -181,6 +201,12 @@ def _change(workspace: Workspace, row: SheetRow, stored: Details) -> RowChange:
         checked_rating(new["score"], new["score_min"], new["score_max"])
         after |= new
         is_conflict |= old["score"] is not None and any(old[x] not in (None, new[x]) for x in old)
+    for field in STUDY_FIELDS:
+        if (merged := stored[field] | given.get(field, {})) != stored[field]:
+            after[field] = merged
+            is_conflict |= any(merged[name] != x for name, x in stored[field].items())
+    for name, value in after.get("measures", {}).items():
+        check_measure(name, value, range_of(name, (stored | after)["scales"]))
     return RowChange(
         row.number,
         stored["key"],
@@ -190,6 +216,22 @@ def _change(workspace: Workspace, row: SheetRow, stored: Details) -> RowChange:
         is_conflict,
         doubt_about(new["score"], new["score_min"], new["score_max"]) if new != old else None,
     )
+
+
+def _typed_as(row: SheetRow, stored: Mapping[str, Variable]) -> SheetRow:
+    """A sheet cannot say that its 1 and 2 are text, but the stored sessions can."""
+    variables = {
+        name: as_text(x) if isinstance(stored.get(name), str) else x
+        for name, x in row.details.get("variables", {}).items()
+    }
+    require_same_types(variables, stored)
+    return replace(row, details=row.details | {"variables": variables})
+
+
+def _value(value: Variable | Range | None) -> str:
+    if isinstance(value, Range):
+        return str(Scale(value.min, value.max, value.lower_is_better))
+    return "–" if value is None else as_text(value)
 
 
 def _holds(session: Session, details: Details) -> bool:
@@ -203,7 +245,11 @@ def _swapped(before: Details, after: Details, session: Session) -> Session:
 
 
 def _from_json(details: Details) -> Details:
-    readers: Details = {"date": dt.date.fromisoformat, "tags": tuple}
+    readers: Details = {
+        "date": dt.date.fromisoformat,
+        "tags": tuple,
+        "scales": partial(msgspec.convert, type=dict[str, Range]),
+    }
     return {
         name: readers[name](x) if name in readers and x is not None else x
         for name, x in details.items()

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from analytics.caseload import Caseload
+from analytics.outcomes import values_of
 from data.folding import folded_code
 from data.i18n import t
 from data.language import MEASURED
@@ -26,6 +27,8 @@ class Selection:
     # Invented and real sessions are never selected together.
     invented: bool = False
     people: tuple[str, ...] = ()
+    # A variable and a value. Several values of one variable are alternatives.
+    levels: tuple[tuple[str, str], ...] = ()
 
     def matches(self, listing: pd.DataFrame) -> "pd.Series[bool]":
         wanted = listing.invented == self.invented
@@ -44,11 +47,45 @@ class Selection:
             )
         if self.tags:
             wanted &= ~listing.tags.map(set(self.tags).isdisjoint).astype(bool)
+        for variable in dict(self.levels):
+            wanted &= values_of(listing, variable).isin(
+                [x for name, x in self.levels if name == variable]
+            )
         if self.since:
             wanted &= listing.date >= pd.Timestamp(self.since)
         if self.until:
             wanted &= listing.date <= pd.Timestamp(self.until)
         return wanted
+
+    def in_words(self) -> str:
+        """For a methods paragraph. It counts people and does not name them."""
+        parts = [
+            *(
+                f"{len(x)} chosen {name}"
+                for name, x in (
+                    ("counselors", self.counselors),
+                    ("clients", self.clients + self.people),
+                    ("sessions", self.keys),
+                )
+                if x
+            ),
+            *(
+                f"{name} {' or '.join(x)}"
+                for name, x in (("tag", self.tags), ("language", self.languages))
+                if x
+            ),
+            *(
+                f"{name} = {' or '.join(x for own, x in self.levels if own == name)}"
+                for name in dict(self.levels)
+            ),
+            *(
+                f"{name} {day:%Y-%m-%d}"
+                for name, day in (("from", self.since), ("until", self.until))
+                if day
+            ),
+            *["reviewed labels only"] * self.reviewed_only,
+        ]
+        return "; ".join(parts) or "none"
 
     def caseload(self, listing: pd.DataFrame) -> Caseload:
         return Caseload(listing[self.matches(listing)], reviewed_only=self.reviewed_only)

@@ -13,6 +13,7 @@ from workflows.deidentifying import hidden_id
 from workflows.workspace import Workspace
 
 Details = dict[str, Any]
+STUDY_FIELDS = ("measures", "scales", "variables")
 
 
 class SessionIndex:
@@ -26,6 +27,7 @@ class SessionIndex:
             stored |= {
                 "date": stored["date"] and pd.Timestamp(stored["date"]).date(),
                 "tags": tuple(stored["tags"]),
+                **{name: getattr(stored["study"], name) for name in STUDY_FIELDS},
             }
             for name in {stored["id"], stored["local_id"]}:
                 self._by["id", name].append(stored)

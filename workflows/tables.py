@@ -3,7 +3,7 @@
 import io
 import zipfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from functools import cache, partial
 
 import numpy as np
@@ -14,21 +14,43 @@ from analytics import (
     distances,
     drift,
     measures,
+    next_session,
     pacing,
     reactions,
+    sequences,
     trajectories,
     transitions,
     trends,
 )
 from analytics.caseload import Caseload
-from analytics.lasso import PREDICTORS
+from analytics.corrected import Checks
+from analytics.lasso import PREDICTORS, detectable_correlation
+from analytics.outcomes import groups_by
 from analytics.scales import Scale, on_scale, scales_in
 from data.errors import TooLittleData
-from data.reference import paper
+from data.own_scheme import OwnScheme
 from data.taxonomy import BEHAVIORS, GROUP_OF, LABEL_IDS, ROLES, STAGES
+from workflows.data_dictionary import BY_GROUP, data_dictionary
 from workflows.importance import lasso_of
-from workflows.selection import model_versions
+from workflows.methods import methods_paragraph as methods_paragraph
+from workflows.selection import Selection
 from workflows.spreadsheets import to_csv
+from workflows.study_tables import (
+    Makers,
+    comparisons,
+    own_code_tables,
+    study_columns,
+    variable_column,
+)
+
+
+@dataclass(frozen=True)
+class Extras:
+    # Only for the methods paragraph.
+    selection: Selection | None = None
+    # A variable: each table is then made for each of its values too.
+    by: str | None = None
+    schemes: tuple[OwnScheme, ...] = ()
 
 
 def session_table(caseload: Caseload) -> pd.DataFrame:
@@ -45,8 +67,10 @@ def session_table(caseload: Caseload) -> pd.DataFrame:
         "invented",
     ]
     figures = {name: measures.per_session(caseload, name) for name in measures.MEASURES}
-    return caseload.sessions[details].assign(
-        person=caseload.people, model=caseload.sessions.models.map(" ".join), **figures
+    return (
+        caseload.sessions[details]
+        .assign(person=caseload.people, model=caseload.sessions.models.map(" ".join), **figures)
+        .join(study_columns(caseload.sessions))
     )
 
 
@@ -80,15 +104,42 @@ def act_table(caseload: Caseload) -> pd.DataFrame:
     )
 
 
-def analysis_tables(caseload: Caseload, scale: Scale | None) -> Iterator[tuple[str, pd.DataFrame]]:
+def analysis_tables(
+    caseload: Caseload, scale: Scale | None, extras: Extras | None = None
+) -> Iterator[tuple[str, pd.DataFrame]]:
     """By file name. An analysis that would mean nothing has a `note` in place of its figures."""
+    extras, columns = extras or Extras(), {}
+    makers = _makers(caseload, scale, extras)
+    if extras.by:
+        groups = {
+            level: _makers(x, scale, extras) for level, x in groups_by(caseload, extras.by).items()
+        }
+        makers |= {
+            f"{name}{BY_GROUP}": partial(_by_group, groups, name, variable_column(extras.by))
+            for name in makers
+            if name not in ("sessions", "acts", "own_codes", "client_ratings", "client_trends")
+        } | comparisons(caseload, extras.by)
+    for name, make in makers.items():
+        table = _made(name, make)
+        columns[name] = list(table.columns)
+        yield name, table
+    yield "data_dictionary", data_dictionary(columns, caseload)
+
+
+def _by_group(groups: dict[str, Makers], name: str, column: str) -> pd.DataFrame:
+    tables = {level: _made(name, own[name]) for level, own in groups.items() if name in own}
+    return pd.concat(tables, names=[column]).reset_index(0).reset_index(drop=True)
+
+
+def _makers(caseload: Caseload, scale: Scale | None, extras: Extras) -> Makers:
     # Left whole, sessions on several scales are refused by each analysis that needs ratings.
     scored, matrix = (
         on_scale(caseload, scale) if scale else caseload,
         transitions.transitions(caseload),
     )
     rated = cache(lambda: reactions.rated_sessions(scored))
-    makers: dict[str, Callable[[], pd.DataFrame]] = {
+    checks = cache(lambda: Checks(caseload))
+    makers: Makers = {
         "sessions": partial(session_table, caseload),
         "acts": partial(act_table, caseload),
         "corpus": partial(measures.corpus_statistics, caseload),
@@ -111,16 +162,35 @@ def analysis_tables(caseload: Caseload, scale: Scale | None) -> Iterator[tuple[s
         "score_by_behavior": lambda: reactions.score_where(rated()),
         "lasso": lambda: lasso_of(rated()).table,
         "lasso_path": lambda: lasso_of(rated()).path.reset_index(),
-        "lasso_fit": lambda: pd.DataFrame([asdict(lasso_of(rated()))]).drop(
-            columns=["table", "path"]
+        "lasso_fit": lambda: (
+            pd.DataFrame([asdict(lasso_of(rated()))])
+            .drop(columns=["table", "path"])
+            .assign(detectable_r=detectable_correlation(rated()))
         ),
         "before_challenge": lambda: before_challenge.before_challenge(
             before_challenge.challenges(caseload)
         ),
-        "client_ratings": lambda: drift.client_series(scored).drop(columns="key"),
+        "client_ratings": lambda: with_ids(drift.client_series(scored), caseload.sessions),
         "client_trends": partial(drift.client_trends, scored),
         "counselor_trends": partial(_counselor_trends, caseload, scored),
+        "sequences": lambda: sequences.all_lags(sequences.coded(caseload)),
+        "next_session": lambda: pd.concat(
+            _made("", partial(next_session.next_session_effects, scored, x)).assign(predictor=x)
+            for x in next_session.PREDICTORS
+        ),
+        "corrected_shares": lambda: checks().shares(),
+        "corrected_transitions": lambda: checks().transitions(),
     }
+    return makers | own_code_tables(caseload, extras.schemes)
+
+
+def with_ids(table: pd.DataFrame, sessions: pd.DataFrame) -> pd.DataFrame:
+    """In place of its `key` column, which means nothing outside this database."""
+    ids = table.key.map(dict(zip(sessions.key, sessions.id, strict=True)))
+    return table.drop(columns="key").assign(id=ids)
+
+
+def _made(name: str, make: Callable[[], pd.DataFrame]) -> pd.DataFrame:
     # Programs rely on these files' columns being there.
     blanks = {
         "lasso": pd.DataFrame(
@@ -130,22 +200,24 @@ def analysis_tables(caseload: Caseload, scale: Scale | None) -> Iterator[tuple[s
             [{"measure": "negative_share", "r": np.nan, "p": np.nan, "n": np.nan}]
         ),
     }
-    for name, make in makers.items():
-        try:
-            yield name, make()
-        except TooLittleData as reason:
-            yield name, blanks.get(name, pd.DataFrame(index=[0])).assign(note=str(reason))
+    try:
+        return make().reset_index(drop=True)
+    except TooLittleData as reason:
+        return blanks.get(name, pd.DataFrame(index=[0])).assign(note=str(reason))
 
 
 def analysis_files(
-    caseload: Caseload, scale: Scale | None, tell: Callable[[str], object] = str
+    caseload: Caseload,
+    scale: Scale | None,
+    tell: Callable[[str], object] = str,
+    extras: Extras | None = None,
 ) -> Iterator[tuple[str, bytes]]:
     """`tell` is given the reason for each file that has no figures."""
-    for name, table in analysis_tables(caseload, scale):
+    for name, table in analysis_tables(caseload, scale, extras):
         if "note" in table and table.note.notna().all():
             tell(f"{name}.csv: {table.note.iloc[0]}")
         yield f"{name}.csv", to_csv(table)
-    yield "methods.txt", f"{methods_paragraph(caseload)}\n".encode()
+    yield "methods.txt", f"{methods_paragraph(caseload, (extras or Extras()).selection)}\n".encode()
 
 
 def zipped(files: Iterable[tuple[str, bytes]]) -> bytes:
@@ -154,22 +226,6 @@ def zipped(files: Iterable[tuple[str, bytes]]) -> bytes:
         for name, content in files:
             archive.writestr(name, content)
     return buffer.getvalue()
-
-
-def methods_paragraph(caseload: Caseload) -> str:
-    sentences = caseload.sentences
-    versions = ", ".join(model_versions(caseload)) or "none: the labels came with the files"
-    return (
-        f"{len(caseload):,} {'invented ' if caseload.sessions.invented.any() else ''}session{'s' * (len(caseload) != 1)} ({len(sentences):,} sentences) {'was' if len(caseload) == 1 else 'were'} labelled in "
-        f"CounselScope with the scheme of {paper.CITATION} The labels come from a fine-tuned RoBERTa encoder "
-        f"(model version: {versions}), and {sentences['is_reviewed'].sum():,} of them were given, confirmed or corrected by a reviewer"
-        f"{'; only those were counted' if caseload.reviewed_only else ''}. The unit is the act, a run of one speaker's sentences "
-        "with one label. Every distinct strategy of a counselor's floor was paired with every distinct "
-        "behavior of the client's next floor. The 95% intervals of shares, means and correlations come from a bootstrap "
-        f"over clients (n = {caseload.client_count:,}), and allow for sampling but not for labelling errors. The lasso's penalty "
-        "was chosen by cross-validation grouped by client, and its R² measured in an outer loop. "
-        "Multiple tests were corrected by the method of Benjamini and Hochberg. The associations are not evidence of cause."
-    )
 
 
 def _correlations(rated: pd.DataFrame) -> pd.DataFrame:

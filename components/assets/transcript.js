@@ -141,7 +141,8 @@ class Reader {
     row.chip = button("chip", "", () => this.openMenu(row));
     this.paint(row.chip, sentence.label, sentence.unsure ? "?" : sentence.by ? "✓" : "");
     row.chip.classList.toggle("unsure", !!sentence.unsure || !sentence.label);
-    row.append(this.drawWords(row), row.chip);
+    row.chip.hidden = row.isDone = !!sentence.isLeftOut;
+    row.append(this.drawWords(row), sentence.isLeftOut ? " " : "", row.chip);
     if (sentence.badge) row.append(element("span", "badge", sentence.badge));
     for (const note of sentence.notes ?? []) row.append(element("div", "note", note));
     return row;
@@ -211,7 +212,7 @@ class Reader {
       turn.hidden = turn.rows.every((row) => row.hidden);
     }
     const coded = this.sentences.filter((row) => row.sentence.by).length;
-    const progress = this.data.isBlind ? `${coded} / ${this.sentences.length} ${this.data.say.coded}` : "";
+    const progress = this.data.isBlind ? `${coded} / ${this.sentences.filter((row) => !row.sentence.isLeftOut).length} ${this.data.say.coded}` : "";
     this.found.textContent = words || only ? `${count} / ${this.sentences.length}` : progress;
   }
 
@@ -247,7 +248,7 @@ class Reader {
     const { label, runnerUp, history } = row.sentence;
     const meaning = element("div", "meaning", labels[label]?.meaning);
     const choices = element("div", "choices");
-    for (const id of Object.keys(labels).filter((id) => labels[id].role === row.role)) {
+    for (const id of Object.keys(labels).filter((id) => (labels[id].role ?? row.role) === row.role)) {
       const choice = button(id === label ? "chip chosen" : "chip", "", () => this.choose(row, id));
       this.paint(choice, id, id === label ? `· ${say.confirm}` : id === runnerUp ? `· ${say.runnerUp}` : "");
       choice.onpointerenter = choice.onfocus = () => (meaning.textContent = labels[id].meaning);

@@ -32,8 +32,9 @@ def grid(
     *,
     reach: float | None = None,
     names_rows: bool = True,
+    bar: dict[str, Any] | None = None,
 ) -> go.Figure:
-    """`shade` runs from 0 to 1, or from -`reach` to `reach`."""
+    """`shade` runs from 0 to 1, or from -`reach` to `reach`. `bar` says what it means, in print."""
     shape = (len(rows), len(columns))
     cells = go.Heatmap(
         x=list(map(name_of, columns)),
@@ -46,6 +47,7 @@ def grid(
         zmin=-reach if reach else 0,
         zmax=reach or 1,
         showscale=False,
+        colorbar={"thickness": 12, "len": 0.9} | (bar or _shares_bar()),
         xgap=2,
         ygap=2,
         hoverinfo="skip",
@@ -64,16 +66,32 @@ def grid(
             "automargin": False,
             "tickangle": -50 if len(columns) > 3 else 0,
             "showgrid": False,
+            "type": "category",
             "range": [-0.5, len(columns) - 0.5],
             "dtick": 1,
         },
         yaxis={
             "range": [len(rows) - 0.5, -0.5],
             "showgrid": False,
+            "type": "category",
             "showticklabels": names_rows,
             "dtick": 1,
         },
     )
+
+
+def _shares_bar() -> dict[str, Any]:
+    """Shares are shaded by their square root."""
+    ticks = [0, 0.05, 0.25, 0.5, 1]
+    return _bar(
+        t("Share of the row"),
+        tickvals=np.sqrt(ticks).tolist(),
+        ticktext=[f"{x:.0%}" for x in ticks],
+    )
+
+
+def _bar(title: str, **ticks: Any) -> dict[str, Any]:
+    return {"title": {"text": title, "side": "right"}, **ticks}
 
 
 def heatmap(table: pd.DataFrame, view: str) -> go.Figure:
@@ -84,9 +102,11 @@ def heatmap(table: pd.DataFrame, view: str) -> go.Figure:
         "share": "{:.0%}",
         "difference": "{:+.0%}",
         "residual": "{:+.1f}",
+        "yules_q": "{:+.2f}",
     }[view]
     is_blank = table[view].isna() | ((table["count"] == 0) & (view in ("count", "share")))
     text = table[view].map(pattern.format).str.rstrip("%").mask(is_blank, "")
+    text = text.str.replace("0.", ".") if view == "yules_q" else text
     is_thin = (table.n < THIN_ROW) | (table["count"] < THIN_CELL)
     text = text.mask(is_thin & ~is_blank, "<i>" + text + "</i>") + np.where(
         (table.q < LEVEL) & (view == "residual"), "*", ""
@@ -99,7 +119,12 @@ def heatmap(table: pd.DataFrame, view: str) -> go.Figure:
         list(columns.unique()),
         shade,
         text.tolist(),
-        reach={"difference": 0.4, "residual": 6.0}.get(view),
+        reach={"difference": 0.4, "residual": 6.0, "yules_q": 1.0}.get(view),
+        bar={
+            "difference": _bar(t("Against the paper"), tickformat="+.0%"),
+            "residual": _bar(t("Adjusted residual")),
+            "yules_q": _bar(t("Yule's Q")),
+        }.get(view),
     )
     hover = [
         f"{name_of(row)} → {name_of(column)}<br>{cell['count']:,}: {percent_range(cell)}"
@@ -127,11 +152,17 @@ def share_grid(matrix: pd.DataFrame, *, names_rows: bool = True) -> go.Figure:
 
 def distance_grid(distances: pd.DataFrame, order: list[str]) -> go.Figure:
     square = distances.loc[order, order]
+    farthest = max(square.max().max(), 1e-9)
     return grid(
         order,
         order,
-        1 - square / max(square.max().max(), 1e-9),
+        1 - square / farthest,
         square.map(lambda distance: f"{distance:.2f}".lstrip("0")),
+        bar=_bar(
+            t("Distance"),
+            tickvals=[0, 0.5, 1],
+            ticktext=[f"{farthest * x:.2f}" for x in (1, 0.5, 0)],
+        ),
     )
 
 

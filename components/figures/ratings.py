@@ -15,7 +15,11 @@ _MOST_POINTS = 3000
 
 
 def scatter(
-    rated: pd.DataFrame, line: Correlation | None, keys: list[str], colour: str = OWN
+    rated: pd.DataFrame,
+    line: Correlation | None,
+    keys: list[str],
+    colour: str = OWN,
+    outcome: str | None = None,
 ) -> go.Figure:
     step = len(rated) // _MOST_POINTS + 1
     shown = rated.iloc[::step]
@@ -45,7 +49,7 @@ def scatter(
         [points, *fitted],
         showlegend=False,
         xaxis={"title": t("Negative reactions, of the client's acts"), "tickformat": ".0%"},
-        yaxis={"title": t("Client's rating")},
+        yaxis={"title": escape(outcome or t("Client's rating"), quote=False)},
     )
 
 
@@ -142,7 +146,7 @@ def estimate(running: pd.DataFrame) -> go.Figure:
     )
 
 
-def client_ratings(series: pd.DataFrame) -> go.Figure:
+def client_ratings(series: pd.DataFrame, outcome: str | None = None) -> go.Figure:
     dashes = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
     lines = [
         go.Scatter(
@@ -166,7 +170,7 @@ def client_ratings(series: pd.DataFrame) -> go.Figure:
         lines,
         showlegend=True,
         xaxis=_days(series.date),
-        yaxis={"title": t("Client's rating")},
+        yaxis={"title": escape(outcome or t("Client's rating"), quote=False)},
     )
 
 
@@ -211,7 +215,7 @@ def control_chart(
     return figure(
         [points, level, *limits],
         xaxis=_days(chart.date),
-        yaxis={"title": axis, "tickformat": number_format},
+        yaxis={"title": escape(axis, quote=False), "tickformat": number_format},
     )
 
 

@@ -1,7 +1,8 @@
 """Shares over the five fifths, and estimates beside the paper's."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from html import escape
+from itertools import cycle
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -10,7 +11,7 @@ from components.figures.base import clickable, figure, room_for, whiskers
 from components.text import percent_range
 from data.i18n import t
 from data.taxonomy import name_of
-from workflows.presenting.palette import OWN, REFERENCE, colour_of
+from workflows.presenting.palette import GROUPS, OWN, REFERENCE, colour_of
 
 
 def _fifths() -> dict[str, object]:
@@ -38,15 +39,43 @@ def trajectory(curve: pd.DataFrame, colour: str) -> go.Figure:
     )
     published = go.Scatter(
         x=curve.fifth.tolist(),
-        y=curve.paper_share.tolist(),
+        y=curve.get("paper_share", curve["share"]).tolist(),
         name=t("The paper"),
         mode="lines",
         line={"color": REFERENCE, "dash": "dash"},
         hoverinfo="skip",
     )
     return figure(
-        [own, published] if curve.paper_share.notna().any() else [own],
+        [own, published] if "paper_share" in curve and curve.paper_share.notna().any() else [own],
         290,
+        xaxis=_fifths(),
+        yaxis={"tickformat": ".0%", "rangemode": "tozero"},
+    )
+
+
+def trajectories_by_group(curves: Mapping[str, pd.DataFrame]) -> go.Figure:
+    """Each a little to one side, so that their intervals can be told apart."""
+    lines = [
+        go.Scatter(
+            x=(curve.fifth + 0.3 * ((n + 0.5) / len(curves) - 0.5)).tolist(),
+            y=curve["share"].tolist(),
+            name=escape(f"{name} (n = {curve.n.sum():,})", quote=False),
+            mode="lines+markers",
+            line={"color": colour},
+            marker={"size": 10, "symbol": n},
+            error_y=whiskers(curve["share"], curve.low, curve.high, colour),
+            hovertext=[percent_range(row) for row in curve.to_dict("records")],
+            hoverinfo="text",
+            **clickable(curve.fifth.tolist()),
+        )
+        for n, ((name, curve), colour) in enumerate(
+            zip(curves.items(), cycle(GROUPS), strict=False)
+        )
+    ]
+    return figure(
+        lines,
+        290,
+        showlegend=True,
         xaxis=_fifths(),
         yaxis={"tickformat": ".0%", "rangemode": "tozero"},
     )
@@ -115,7 +144,7 @@ def dots(
         showlegend=bool(reference),
         margin={"l": room_for(names), "b": 65 if axis else 35},
         xaxis={
-            "title": axis,
+            "title": escape(axis, quote=False),
             "tickformat": number_format,
             "showgrid": True,
             "zeroline": True,

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import cycle
 from typing import Any
 
 import streamlit as st
@@ -15,12 +16,14 @@ from components.text import asset
 from data.errors import EditConflict
 from data.heard import DOUBTFUL_BELOW
 from data.i18n import interface_language, t
+from data.own_scheme import OwnScheme
 from data.places import clock
 from data.scheme import SKILLS, TALK
+from data.study import own_code
 from data.taxonomy import LABELS, TERMS, meaning_of, name_of, skills_open_to
 from data.transcript import NOTE_NAMES, Sentence, Session, Turn
-from workflows import correcting, edits
-from workflows.presenting.palette import colour_of
+from workflows import correcting, edits, own_codes
+from workflows.presenting.palette import GROUPS, colour_of
 from workflows.presenting.passages import STYLE, signed
 from workflows.presenting.timeline import timeline
 
@@ -28,26 +31,22 @@ _KEY = "transcript"
 
 
 def show_transcript(
-    desk: OpenSession, moments: Sequence[Moment] = (), *, blind_coder: str | None = None
+    desk: OpenSession,
+    moments: Sequence[Moment] = (),
+    *,
+    blind_coder: str | None = None,
+    scheme: OwnScheme | None = None,
 ) -> None:
-    """For a `blind_coder`, no label but their own is sent to the browser."""
+    """For a `blind_coder`, no label but their own is sent to the browser. They may code in a `scheme`."""
     is_blind = blind_coder is not None
     data = {
-        "view": f"{desk.key} {interface_language()} {blind_coder}",
+        "view": f"{desk.key} {interface_language()} {blind_coder} {scheme}",
         # Under this the browser keeps its place and its unsaved labels. It names nobody.
-        "memory": f"{desk.key} {is_blind} {workspace().opaque_id(viewer().name)}",
+        "memory": f"{desk.key} {is_blind} {workspace().opaque_id(viewer().name + (scheme.name if scheme else ''))}",
         "isBlind": is_blind,
-        "turns": _turns(desk.seen, blind_coder),
+        "turns": _turns(desk.seen, blind_coder, scheme),
         "timeline": "" if is_blind else timeline(desk.seen, moments),
-        "labels": {
-            x.id: {
-                "name": name_of(x.id),
-                "meaning": meaning_of(x.id),
-                "colour": colour_of(x.id),
-                "role": x.role,
-            }
-            for x in LABELS.values()
-        },
+        "labels": _choices(scheme),
         "focus": None if is_blind else desk.focus,
         "sound": desk.sound,
         "times": sentence_times(desk.seen) if desk.sound else [],
@@ -81,20 +80,22 @@ def show_transcript(
         css=STYLE + asset("transcript.css"),
         js=asset("player.js") + asset("transcript.js"),
     )
-    reader(key=_KEY, data=data, on_actions_change=partial(_handle, desk, is_blind))
+    reader(key=_KEY, data=data, on_actions_change=partial(_handle, desk, is_blind, scheme))
 
 
-def _handle(desk: OpenSession, is_blind: bool) -> None:
+def _handle(desk: OpenSession, is_blind: bool, scheme: OwnScheme | None) -> None:
     for action in (st.session_state[_KEY].get("actions") or {}).get("list", []):
         with desk.acting:
             if action["id"] not in desk.handled:
                 with explained_next():
-                    _perform(desk, action, is_blind)
+                    _perform(desk, action, is_blind, scheme)
                 # Not before: a newer click can interrupt this run, and then sends the action again.
                 desk.handled.append(action["id"])
 
 
-def _perform(desk: OpenSession, action: dict[str, Any], is_blind: bool) -> None:
+def _perform(
+    desk: OpenSession, action: dict[str, Any], is_blind: bool, scheme: OwnScheme | None
+) -> None:
     if action["kind"] == "undo":
         desk.undo()
         return
@@ -110,13 +111,35 @@ def _perform(desk: OpenSession, action: dict[str, Any], is_blind: bool) -> None:
         desk.opened = place
     elif action["kind"] == "pin":
         desk.pinning = action["turn"]
+    elif scheme:
+        own_codes.code_sentence(workspace(), desk.key, desk.seen, place, scheme, action["label"])
     elif is_blind:
         correcting.code_blind(workspace(), desk.key, desk.seen, place, action["label"])
     else:
         desk.edit(place, partial(edits.reviewed, label=action["label"]))
 
 
-def _turns(session: Session, blind_coder: str | None) -> list[dict[str, Any]]:
+def _choices(scheme: OwnScheme | None) -> dict[str, dict[str, str | None]]:
+    if scheme is None:
+        return {
+            x.id: {
+                "name": name_of(x.id),
+                "meaning": meaning_of(x.id),
+                "colour": colour_of(x.id),
+                "role": x.role,
+            }
+            for x in LABELS.values()
+        }
+    codes = zip(scheme.codes.items(), cycle(GROUPS), strict=False)
+    return {
+        code: {"name": code, "meaning": x.meaning, "colour": colour, "role": x.role}
+        for (code, x), colour in codes
+    }
+
+
+def _turns(
+    session: Session, blind_coder: str | None, scheme: OwnScheme | None
+) -> list[dict[str, Any]]:
     # Looked up once: each lookup asks Streamlit for this viewer's language.
     names = {term: name_of(term) for term in (*LABELS, *TERMS)} | {
         "model": t("Model"),
@@ -133,6 +156,14 @@ def _turns(session: Session, blind_coder: str | None) -> list[dict[str, Any]]:
         for s in turn.sentences:
             if blind_coder is None:
                 shown = _labels(s, turn.words_of(s), names) | {"notes": notes.get(place)}
+            elif scheme:
+                own = (
+                    x.code for x in s.own_codes if (x.scheme, x.by) == (scheme.name, blind_coder)
+                )
+                shown = next(
+                    ({"label": code, "by": True} for code in own),
+                    {"isLeftOut": not scheme.codes_of(turn.role)},
+                )
             else:
                 shown = next(
                     ({"label": c.label, "by": True} for c in s.codings if c.by == blind_coder), {}
@@ -198,9 +229,16 @@ def _labels(s: Sentence, words: str, names: dict[str, str]) -> dict[str, Any]:
             else [
                 *(names[x].lower() for x in _skills(s, words)),
                 *(f"#{names[x]}" for x in s.topics or ()),
+                *_own_codes(s),
             ]
         ),
     }
+
+
+def _own_codes(s: Sentence) -> list[str]:
+    """One that only a head has given has a question mark."""
+    found = (own_code(s.own_codes, name) for name in dict.fromkeys(x.scheme for x in s.own_codes))
+    return [f"[{x.code}{'?' * (x.confidence is not None)}]" for x in found if x]
 
 
 def _skills(s: Sentence, words: str) -> list[str]:

@@ -17,12 +17,14 @@ class Way(msgspec.Struct, frozen=True):
 class Phrases(msgspec.Struct, frozen=True):
     opening: str
     closing: str
+    invitations: list[str]
     acknowledgements: list[str]
     summary: list[str]
     counselor: str
     client: str
     feelings: str
     general: str
+    signs: str
     facts: str
     ways: dict[str, Way]
     moods: dict[str, Way]

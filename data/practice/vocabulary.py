@@ -11,6 +11,8 @@ _NEGATION = re.compile(
     r"\b(?:not|no|never|nobody|nothing|cannot|unable|without)\b|n't|[不没沒无無别未]"
 )
 _CLAUSE = re.compile(r"[,.;!?，。；！？]|\b(?:but|because|and|so|when|that|if|about)\b")
+_SOMEONE_ELSE = re.compile(r"\b(?:he|she|they|him|her|them|his|their|you)\b|[他她你您]", re.I)
+_ONESELF = re.compile(r"\bI\b|我")
 _ENDING = re.compile(r"(?<=\w{3})(?:ingly|ing|edly|ed|ness|ment|ly|ies|es|s|e|y)$")
 _IRREGULAR = {
     "mom": "mother",
@@ -25,7 +27,7 @@ _CHINESE_GLUE = set(
 
 
 def names_a_feeling(text: str, language: str | None) -> bool:
-    feelings = phrases(language).feelings
+    feelings = f"{phrases(language).feelings} {phrases(language).signs}"
     if language == "zh":
         return any(word in text for word in feelings.split())
     return bool(content_of(text) & content_of(feelings))
@@ -84,3 +86,9 @@ def _glue() -> set[str]:
     from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
     return set(map(_stem, ENGLISH_STOP_WORDS - {"alone", "empty", "fire"})) | _CHINESE_GLUE
+
+
+def is_plain(text: str, language: str | None) -> bool:
+    """Short, with something in it, and about the speaker alone: a small model mixes people up."""
+    substance = len(taken_up(text, text, language)) / (2 if language == "zh" else 1)
+    return 3 <= substance <= 12 and not _SOMEONE_ELSE.search(text) and bool(_ONESELF.search(text))

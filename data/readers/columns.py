@@ -48,6 +48,7 @@ _HEADINGS = {
     "is_sender": "issender",
 }
 _SEARCHED_ROWS = 30
+MISSING = ("", "na", "n/a", "nan", "null", "none", "-", "—", "?", "#n/a")
 
 
 @dataclass(frozen=True)
@@ -161,7 +162,7 @@ def session_details(table: Table, rows: Rows, order: DateOrder | None) -> dict[s
         return next(filter(None, (table.cell(row, column) for row in rows)), "")
 
     def number(column: str, spelling: str) -> float | None:
-        if spelling.lower() in ("", "na", "n/a", "nan", "null", "none", "-", "—", "?", "#n/a"):
+        if spelling.lower() in MISSING:
             return None
         if (value := times.parse_number(spelling)) is None:
             raise InputError('The "{column}" cell is not a number.', column=column)

@@ -43,6 +43,9 @@ class Options:
     encoding: str | None = None
     # Whether the folder that holds a file is named for its client.
     folder_is_client: bool = False
+    # Headings in a sheet of ratings that are to be read as a study's measures, and as its variables.
+    measures: tuple[str, ...] = ()
+    variables: tuple[str, ...] = ()
 
 
 @dataclass(slots=True)

@@ -1,14 +1,17 @@
 """Read a sheet of ratings and other session details, one session a row."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from data.errors import InputError
+from data.folding import folded_code
 from data.readers import times
 from data.readers.columns import Rows, Table, find_table, session_details
 from data.readers.contents import read_sheets
 from data.readers.draft import AmbiguousDate, Options
+from data.readers.study_columns import StudyColumn, is_symptom_scale, study_columns, study_details
 
 _DETAILS = ("score", "counselor", "client", "date", "tags")
 _ALSO_READ = ("id", "title", "score_min", "score_max", "lower_is_better")
@@ -49,6 +52,7 @@ class Sheet:
     rows: list[SheetRow]
     # The headings of the columns that hold something and were not read.
     unused: list[str]
+    study: Sequence[StudyColumn] = ()
 
 
 def read_rating_sheet(data: bytes, options: Options) -> list[SheetRow]:
@@ -62,13 +66,14 @@ def read_sheet(data: bytes, options: Options) -> Sheet:
     table = max(tables, key=lambda table: len(table.columns), default=None)
     if table is None:
         raise InputError(
-            "A sheet of ratings needs a Score column, and either a Session ID column or both Client and Date."
+            "A sheet of ratings needs a Score column or another measure, and either a Session ID column or both Client and Date."
         )
-    if "score" not in table.columns and (numbers := _unread_numbers(table)):
+    study = _study_columns(table, options)
+    if "score" not in table.columns and not study and (numbers := _unread_numbers(table)):
         raise InputError(
-            'No column is headed Score, and "{heading}" holds numbers. If that is the rating, head it Score. If not, take it out.',
+            'No column is headed Score, and "{heading}" holds numbers. If that is the rating, head it Score. If it is another measure, say so or put its range in the heading.',
             heading=numbers[0][:80],
-        )
+        ).with_option("--measure HEADING")
     order, found = table.date_order(options), []
     for index, row in enumerate(table.rows):
         if not "".join(row).strip() or (index < 2 and _is_further_heading(row)):
@@ -78,12 +83,27 @@ def read_sheet(data: bytes, options: Options) -> Sheet:
             table.cell(row, "id") or table.cell(row, "row_id"),
         )
         try:
-            found.append(SheetRow(number, session_id or None, session_details(table, [row], order)))
+            details = session_details(table, [row], order) | study_details(study, row)
+            found.append(SheetRow(number, session_id or None, details))
         except AmbiguousDate:
             raise
         except InputError as error:
             found.append(SheetRow(number, session_id or None, {}, str(error)))
-    return Sheet(found, _unused(table))
+    taken = {table.headings[column.place] for column in study}
+    return Sheet(found, [x for x in _unused(table) if x not in taken], study)
+
+
+def _study_columns(table: Table, options: Options) -> list[StudyColumn]:
+    unused, score = _unused(table), table.columns.get("score")
+    free = [
+        n
+        for n, x in enumerate(table.headings)
+        if x in unused and not _OF_THE_RESPONSE.search(x[:200])
+    ]
+    rows = [row for n, row in enumerate(table.rows) if n > 1 or not _is_further_heading(row)]
+    found = study_columns(replace(table, rows=rows), free, options)
+    # A sheet with nothing but a rating, even one headed SRS, stays a sheet of ratings.
+    return found if options.measures or any(x.place != score for x in found) else []
 
 
 def _table_in(rows: Rows, options: Options) -> Table | None:
@@ -93,9 +113,24 @@ def _table_in(rows: Rows, options: Options) -> Table | None:
         if headed := find_table([row, *rows[index + 1 : index + 200]], options, set()):
             table = _as_a_form(replace(headed, rows=rows[index + 1 :], above=rows[:index]))
             named = table.columns.keys()
-            if any(key <= named and named & ({*_DETAILS} - key) for key in _KEYS):
+            if any(
+                key <= named
+                and (
+                    named & ({*_DETAILS} - key)
+                    or _study_columns(table, Options())
+                    or _is_asked(table, options)
+                )
+                for key in _KEYS
+            ):
                 tables.append(table)
     return max(tables, key=lambda x: len(x.columns.keys() & {"id", *_DETAILS}), default=None)
+
+
+def _is_asked(table: Table, options: Options) -> bool:
+    return bool(
+        {*map(folded_code, (*options.measures, *options.variables))}
+        & {*map(folded_code, table.headings)}
+    )
 
 
 def _as_a_form(table: Table) -> Table:
@@ -113,7 +148,7 @@ def _as_a_form(table: Table) -> Table:
     for name, question in _QUESTIONS.items():
         asked = [place for place, heading in free.items() if question.search(heading)]
         if name == "score":
-            asked = [x for x in asked if _holds_numbers(table, x)]
+            asked = [x for x in asked if _holds_numbers(table, x) and not is_symptom_scale(free[x])]
             asked = [x for x in asked if _TOTAL.search(free[x])] or asked
         # Of several items, none is the score.
         if name not in columns and len(asked) == 1:

@@ -1,6 +1,7 @@
 """A session as the store holds it: one document, and columns that follow from that."""
 
 import json
+from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -14,6 +15,7 @@ from data.scheme import SCHEME, Outline
 from data.standing import Standing
 from data.store import schema
 from data.store.clinic import read_setting, write_setting
+from data.study import Study, require_same_types
 from data.summary import summary_of
 from data.track import TRACK
 from data.transcript import Session
@@ -41,8 +43,8 @@ def document_of(connection: sa.Connection, key: str) -> str | None:
 
 def session_columns(session: Session) -> dict[str, Any]:
     summary = summary_of(session)
-    standing = msgspec.json.encode(summary["standing"]).decode()
-    return summary | {"track": summary["track"].tobytes(), "standing": standing}
+    encoded = {name: msgspec.json.encode(summary[name]).decode() for name in ("standing", "study")}
+    return summary | encoded | {"track": summary["track"].tobytes()}
 
 
 def transcript_columns(session: Session) -> dict[str, str]:
@@ -51,6 +53,22 @@ def transcript_columns(session: Session) -> dict[str, str]:
 
 def rewrite(connection: sa.Connection, key: str, session: Session, revision: int) -> None:
     _update(connection, key, session, revision, transcript_columns(session))
+
+
+def require_stored_types(connection: sa.Connection, session: Session) -> None:
+    """A variable has one type among the real sessions, and one among the invented."""
+    for name in session.variables:
+        holds_it = _sessions.c.study.contains(
+            f"{msgspec.json.encode(name).decode()}:", autoescape=True
+        )
+        query = sa.select(_sessions.c.study).where(
+            holds_it, _sessions.c.invented == session.invented
+        )
+        for stored in connection.scalars(query.limit(3)):
+            with suppress(msgspec.DecodeError):
+                require_same_types(
+                    session.variables, msgspec.json.decode(stored, type=Study).variables
+                )
 
 
 def next_revision(connection: sa.Connection) -> int:
@@ -95,7 +113,10 @@ def derive(connection: sa.Connection) -> None:
 
 
 def _derivation() -> _Derivation:
-    return _Derivation(SCHEME.outline, repr((TRACK.descr, Standing.__struct_fields__, BARS)))
+    return _Derivation(
+        SCHEME.outline,
+        repr((TRACK.descr, Standing.__struct_fields__, Study.__struct_fields__, BARS)),
+    )
 
 
 def _searched(session: Session) -> str:

@@ -45,6 +45,7 @@ sessions = Table(
     Column("goals", sa.Integer, nullable=False),
     Column("track", sa.LargeBinary, nullable=False),
     Column("standing", Words),
+    Column("study", Words),
     Column("is_bundled", sa.Boolean, nullable=False),
     # Under sign-in, everyone has their own copy of a bundled session.
     Column("bundled_for", Words),

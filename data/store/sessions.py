@@ -21,6 +21,7 @@ from data.store.clinic import now, read_setting, write_audit, write_setting
 from data.store.database import Database
 from data.store.documents import next_revision
 from data.store.sounds import Sounds
+from data.study import Study
 from data.summary import summary_table, with_people
 from data.track import TRACK
 from data.transcript import Session
@@ -32,7 +33,6 @@ OnDamage = Callable[[DamagedSession], object]
 _sessions, _transcripts = schema.sessions, schema.transcripts
 # Set with a deletion, and cleared once the files have been rewritten.
 _UNSCRUBBED = "unscrubbed"
-_read_standing = msgspec.json.Decoder(Standing).decode
 
 
 def as_listing(rows: Sequence[dict[str, Any]]) -> pd.DataFrame:
@@ -124,6 +124,7 @@ class Sessions:
             if session.assessment and session.counselor:
                 grades.take_in(connection, session.counselor, session.invented, session.assessment)
             if not twin:
+                documents.require_stored_types(connection, session)
                 name = twins.free_id(connection, session)
                 # Where another client's session has its id, that is still what people know it by.
                 title = session.title or (session.id if session.id != name else None)
@@ -217,16 +218,20 @@ def _listed(row: sa.RowMapping) -> dict[str, Any]:
     lists: dict[str, Any] = {
         name: row[name] if isinstance(row[name], list) else [] for name in ("tags", "models")
     }
-    try:
-        standing = _read_standing(row["standing"])
-    except (msgspec.DecodeError, TypeError):
-        standing = Standing()
     return {
         **row,
         **lists,
         "track": np.frombuffer(track if is_whole else b"", TRACK),
-        "standing": standing,
+        "standing": _decoded(row["standing"], Standing),
+        "study": _decoded(row["study"], Study),
     }
+
+
+def _decoded(cell: Any, kind: Any) -> Any:
+    try:
+        return msgspec.json.decode(cell, type=kind)
+    except (msgspec.DecodeError, TypeError):
+        return kind()
 
 
 forward_moved_names(__name__)

@@ -68,7 +68,7 @@ def test_a_coder_keeps_their_name_and_place_and_can_remove_their_coding(page, se
     key, _ = workspace.add(scripted("IO | GI | " * 30 + "RS"))
     go(page, f"{server.url}/coding?s={key}")
     page.get_by_role("textbox", name="Your name").fill("Zoë 李")
-    click(page.get_by_role("heading", name="Second coder"))
+    click(page.get_by_role("heading", name="Coding"))
     choose(page, 40, "Confrontation")
     page.reload()
     settle(page)

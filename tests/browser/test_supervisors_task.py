@@ -66,7 +66,7 @@ def test_prepare_a_meeting(page, server, workspace):
     )
     page.keyboard.press("Escape")
 
-    visit(page, "Second coder")
+    visit(page, "Coding")
     assert set(page.locator(".sentence > .chip").all_inner_texts()) == {"Choose a label"}
     choose(page, 0, "Confrontation")
     press(page, "Agreement (shows everyone's labels)", "tab")

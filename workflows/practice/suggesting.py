@@ -12,21 +12,17 @@ from data.i18n import t
 from data.language import MEASURED
 from data.practice import vocabulary
 from data.practice.phrases import phrases
+from data.readers.parts import join_pieces
 from data.sentences import with_sentences
 from data.taxonomy import CLIENT, COUNSELOR, name_of
 from data.transcript import Session, Turn
 from models.chat.prompt import ChatModel, Prompt, babbled, is_babble, is_finished
 from workflows.labelling import label
 
-_LONGEST_QUOTE = {"en": 170, "zh": 60}
-_TELLING = {
-    "reformulating": 3,
-    "self_criticism_hopelessness": 2,
-    "extending": 2,
-    "defending": 1,
-    "giving_information": 0,
-    "expressing_confusion": -1,
-}
+_LONGEST_QUOTE = {"en": 280, "zh": 100}
+_CAUSE = re.compile(
+    r",| (?:about|because|by|for|from|in|that|to|when|with|at|over|after|despite|due)\b"
+)
 _TURNS_OF_CONTEXT = 4
 _REPEATS_FROM = 85
 _SPEAKS_AS_THE_CLIENT = re.compile(r"\b(?:I|[Mm]y|me|we|our)\b|我")
@@ -64,12 +60,14 @@ def up_to_the_client(session: Session, turn: int | None = None) -> Session:
 
 def guidance(session: Session) -> Suggestion:
     """With no language model. Only fixed wording has words."""
-    move, own = next_move(session), phrases(session.language)
+    move, own, floors = next_move(session), phrases(session.language), floors_in(session)
     fixed = own.risk[move.danger[0]][move.danger[1]] if move.danger else None
     if move.strategy == "counselor_other":
         fixed = own.closing
-    elif move.strategy == "inquiring_subjective" and not told_so_far(floors_in(session)):
+    elif move.strategy == "inquiring_subjective" and not told_so_far(floors):
         fixed = own.opening
+    elif move.strategy == "inquiring_subjective" and not _says_enough(floors, session.language):
+        fixed = own.invitations[len(floors) // 2 % len(own.invitations)]
     return Suggestion(move, state_in_words(session), fixed, fixed is not None)
 
 
@@ -78,7 +76,15 @@ def suggest(session: Session, model: Callable[[], ChatModel]) -> Suggestion:
     found = guidance(session)
     if found.reply or not can_be_worded(session, found.move.strategy):
         return found
-    return replace(found, reply=words_for(session, found.move.strategy, model()))
+    if reply := words_for(session, found.move.strategy, model()):
+        return replace(found, reply=reply)
+    # An open question that names nothing cannot get anything wrong.
+    is_question = found.move.strategy == "inquiring_subjective"
+    return (
+        replace(found, reply=phrases(session.language).invitations[-1], is_fixed=True)
+        if is_question
+        else found
+    )
 
 
 def can_be_worded(session: Session, strategy: str) -> bool:
@@ -90,7 +96,12 @@ def words_for(session: Session, strategy: str, model: ChatModel) -> str | None:
     floors, language = floors_in(session), session.language or "en"
     prompt, starts = prompt_for(floors, strategy, language), phrases(language).ways[strategy].starts
     faults = set()
-    for reply in model.candidates(prompt, starts, len(floors)):
+    if not (
+        _says_enough(floors, language) or vocabulary.names_a_feeling(floors[-1].words, language)
+    ):
+        return None
+    written = model.candidates(prompt, starts, len(floors))
+    for reply in (x for whole in written for x in _with_shorter(whole, strategy)):
         faults.add(fault := fault_of(reply, prompt, floors, strategy, language))
         if not fault and _label_of(session, reply) == strategy:
             return reply
@@ -100,10 +111,10 @@ def words_for(session: Session, strategy: str, model: ChatModel) -> str | None:
 
 
 def prompt_for(floors: Sequence[Floor], strategy: str, language: str) -> Prompt:
-    way, tokens = phrases(language).ways[strategy], 36 if language == "zh" else 20
+    way, tokens = phrases(language).ways[strategy], 36 if language == "zh" else 15
     return Prompt(
         way.instruction,
-        (_key_sentence(floors, strategy, language),),
+        (_last_said(floors, language),),
         tuple(way.examples),
         "",
         1,
@@ -132,37 +143,33 @@ def fault_of(
         "swaps the speakers": bool(_SPEAKS_AS_THE_CLIENT.search(own))
         or (strategy == "invite_new_perspectives" and bool(re.search(r"\byour?\b", own))),
         "stammers": bool(re.search(r"\b([a-z]+) \1\b", own)),
-        "is about nothing": not vocabulary.taken_up(own, said, language),
+        "is about nothing": not (
+            vocabulary.names_a_feeling(own, language)
+            if is_feeling
+            else vocabulary.taken_up(own, said, language)
+        ),
     }
     return next((fault for fault, is_found in checks.items() if is_found), None)
 
 
-def _key_sentence(floors: Sequence[Floor], strategy: str, language: str) -> str:
-    """A small model keeps one sentence straight, and muddles several."""
-    own = [x for x in floors if x.role == CLIENT][-2:]
-    longest = _LONGEST_QUOTE.get(language, 170)
+def _last_said(floors: Sequence[Floor], language: str) -> str:
+    """The end of the client's floor, in whole sentences. A small model muddles more."""
+    longest, texts = _LONGEST_QUOTE.get(language, 280), floors[-1].texts
+    while len(texts) > 1 and sum(map(len, texts)) > longest:
+        texts = texts[1:]
+    return join_pieces(texts)[-2 * longest :]
 
-    def weight(age: int, place: int, words: str, label: str | None) -> float:
-        substance = len(vocabulary.taken_up(words, words, language)) / (1 + 2 * (language == "zh"))
-        is_felt = strategy == "reflection_of_feelings" and vocabulary.names_a_feeling(
-            words, language
-        )
-        is_cumbersome = len(words) > longest or words.endswith(("?", "？"))
-        return (
-            _TELLING.get(label or "", -4)
-            + min(substance, 4)
-            + 4 * is_felt
-            - 3 * is_cumbersome
-            - 3.5 * age
-            + place / 20
-        )
 
-    weighted = (
-        (weight(age, place, words, s.label), words)
-        for age, floor in enumerate(reversed(own))
-        for place, (s, words) in enumerate(zip(floor.sentences, floor.texts, strict=True))
-    )
-    return max(weighted)[1][: 2 * longest]
+def _says_enough(floors: Sequence[Floor], language: str | None) -> bool:
+    """Given only "Yes, I suppose", a model makes something up."""
+    words = floors[-1].words
+    return len(vocabulary.taken_up(words, words, language)) >= (6 if language == "zh" else 3)
+
+
+def _with_shorter(reply: str, strategy: str) -> list[str]:
+    """A reflection whose cause is invented may still have the feeling right."""
+    cause = _CAUSE.search(reply) if strategy == "reflection_of_feelings" else None
+    return [reply, f"{reply[: cause.start()]}."] if cause else [reply]
 
 
 def _label_of(session: Session, reply: str) -> str | None:

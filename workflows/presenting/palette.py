@@ -3,6 +3,7 @@
 from data.taxonomy import GROUP_OF, LABELS, RISKS, labels_of
 
 OWN, REFERENCE, ESTIMATE, ALERT = "#0072b2", "#8c8c8c", "#9467bd", "#d55e00"
+GROUPS = (OWN, ALERT, "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
 _FAMILIES = {
     "supporting": ((0, 90, 160), (120, 196, 240)),
     "challenging": ((244, 190, 70), (200, 110, 0)),
