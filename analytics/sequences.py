@@ -112,7 +112,7 @@ def lag_table(labels: Coded, lag: int = 1, *, reverse: bool = False) -> pd.DataF
 
 
 def lag_places(labels: Coded, given: str, target: str, lag: int, *, reverse: bool) -> pd.DataFrame:
-    first, second = (CLIENT, COUNSELOR) if reverse else (COUNSELOR, CLIENT)
+    first, second = ROLES[::-1] if reverse else ROLES
     steps = lagged(labels, lag, reverse=reverse)
     bits = 1 << labels.names[first].index(given), 1 << labels.names[second].index(target)
     return steps[(steps.held & bits[0] > 0) & (steps.target & bits[1] > 0)]
