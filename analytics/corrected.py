@@ -33,6 +33,8 @@ class _Estimate:
     errors: Array
     # The variance that comes of checking only a sample, for a sample of one round.
     of_checking: Array
+    # That which only more clients would lessen.
+    of_clients: Array
     cases: Array
 
 
@@ -151,9 +153,11 @@ class Checks:
         modelled -= np.outer(of_client.sum(axis=1), modelled.sum(axis=0) / total)
         errors = share(trust * modelled + total / n * (of_client[:, sample] @ gaps), whole)
         cases = np.maximum(y @ parts, f @ parts).sum(axis=0)
-        return _Estimate(
-            ratio, model_share, errors, share(total**2 * gaps.var(axis=0), whole**2), cases
-        )
+        of_checking = share(total**2 * gaps.var(axis=0), whole**2)
+        own = share(trust * modelled, whole)
+        # The model blurs how clients differ, and the sample's errors tell by how much.
+        of_clients = np.maximum(_variance(own), _variance(errors) - _variance(errors - own))
+        return _Estimate(ratio, model_share, errors, of_checking, of_clients, cases)
 
     def _table(self, found: _Estimate, **names: object) -> pd.DataFrame:
         """`checks_to_halve` is empty where only more clients would do it."""
@@ -162,7 +166,7 @@ class Checks:
         is_sound = (found.cases >= _FEWEST_CASES) & (clients >= MIN_CLIENTS)
         size = np.where(is_sound, share(found.share * (1 - found.share), variance), np.nan)
         low, high = wilson(found.share, size, critical_t(clients - 1))
-        needed = share(found.of_checking, found.of_checking / n - 0.75 * variance)
+        needed = share(found.of_checking, variance / 4 - found.of_clients)
         more = np.where(is_sound & (needed <= total), np.ceil(needed - n), np.nan)
         columns = {"share": found.share, "low": low, "high": high, "model_share": found.model_share}
         return pd.DataFrame(

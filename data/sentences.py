@@ -64,6 +64,11 @@ def split_sentences(text: str) -> list[Span]:
     return spans
 
 
+def marked_ends(text: str) -> list[int]:
+    """Only where a mark or a line break says so, for text that is still being written."""
+    return list(_sentence_ends(text))
+
+
 def is_punctuated(text: str) -> bool:
     return bool(_PUNCTUATED.search(text))
 

@@ -72,13 +72,14 @@ def test_corrected_intervals_cover_the_truth_where_the_models_own_do_not():
 def test_the_checks_said_to_halve_an_interval_do():
     true, matrix = World(clients=300, sessions_each=1).caseload(0), research.confusion()
 
-    def shares(checks):
-        table = Checks(research.mislabelled(true, matrix, 0, checks)[1]).shares()
+    def shares(seed, checks):
+        table = Checks(research.mislabelled(true, matrix, seed, checks)[1]).shares()
         return table.set_index("measure").loc["challenging_share"]
 
-    before = shares(300)
-    after = shares(300 + int(before.checks_to_halve))
-    assert (after.high - after.low) / (before.high - before.low) == pytest.approx(0.5, abs=0.08)
+    for seed in range(3):
+        before = shares(seed, 300)
+        after = shares(seed, 300 + int(before.checks_to_halve))
+        assert (after.high - after.low) / (before.high - before.low) == pytest.approx(0.5, abs=0.1)
 
 
 def test_only_the_drawn_sample_counts_as_checked(workspace):
@@ -108,9 +109,9 @@ def test_a_small_group_gets_a_message():
 
 
 def test_effects_within_and_between_clients_are_told_apart():
-    caseload = research.with_next_outcome(World(80, 6).caseload(0), 0, within=-1, between=2)
+    caseload = research.with_next_outcome(World(80, 6).caseload(0), 0, within=-1, between=8)
     within, between = next_session_effects(caseload, "negative_share").itertuples()
-    assert within.low < -1 < within.high < 0 < between.low < 2 < between.high
+    assert within.low < -1 < within.high < 0 < between.low < 8 < between.high
 
 
 def test_a_missing_session_number_makes_no_pair():

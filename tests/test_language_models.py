@@ -42,6 +42,12 @@ def test_the_embedded_model_streams_repeats_itself_and_unloads_when_idle(monkeyp
     assert embedded.slot.loaded is None
 
 
+def test_a_sentence_is_not_cut_before_its_mark_is_written():
+    assert not ASKED.is_complete("The capital of France is")
+    assert not ASKED.is_complete("I saw Dr. Lee")
+    assert ASKED.trimmed("\nI saw Dr. Lee. She") == "I saw Dr. Lee."
+
+
 @pytest.mark.parametrize("family", ["Llama", "Qwen2"])
 def test_rotating_a_model_changes_none_of_its_predictions(family):
     import torch

@@ -10,13 +10,22 @@ from workflows import bundled
 
 PAGES = {name: right for pages in MENU.values() for name, _, right in pages}
 TABS = {
-    "heatmap": ("heatmap_tab", ["After a challenge", "Before a challenge", "Similar strategies"]),
-    "importance": ("importance_tab", ["Negative reactions"]),
+    "heatmap": (
+        "heatmap_tab",
+        [
+            "Sequences and own codes",
+            "After a challenge",
+            "Before a challenge",
+            "Similar strategies",
+        ],
+    ),
+    "importance": ("importance_tab", ["Negative reactions", "The next session"]),
     "drift": ("drift_tab", ["By client", "By counselor"]),
     "session": ("session_tab", ["Stages", "Symptoms", "Notes and goals"]),
     "patterns": ("term_tab", ["Patterns", "Goals", "Rubric", "Report"]),
     "sessions": ("search_for", ["sentences"]),
-    "coding": ("coding_tab", ["Agreement (shows everyone's labels)"]),
+    "coding": ("coding_tab", ["Agreement (shows everyone's labels)", "Check a random sample"]),
+    "practice": ("practice_tab", ["Test bench"]),
 }
 
 
@@ -48,7 +57,11 @@ def everything_sent(app):
 
 @pytest.mark.parametrize(
     "page",
-    [name for name, right in PAGES.items() if right in ("read", "analyse") and name != "add"],
+    [
+        name
+        for name, right in PAGES.items()
+        if right in ("read", "analyse") and name not in ("add", "practice")
+    ],
 )
 def test_with_no_sessions_a_page_gives_the_next_step(page):
     assert "no sessions yet" in next(views_of(page)).info[0].value

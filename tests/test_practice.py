@@ -43,7 +43,7 @@ class Writes:
 
 
 def talk(*texts):
-    return label(Session(tuple(Turn(ROLES[n % 2], x) for n, x in enumerate(texts))))
+    return label(Session(tuple(Turn(ROLES[n % 2], x) for n, x in enumerate(texts)), language="en"))
 
 
 def test_the_scenarios_and_questions_cover_every_area_in_both_languages():

@@ -178,7 +178,8 @@ def test_a_scheme_is_coded_agreed_on_learnt_and_exported(workspace, command, tmp
         for n, x in enumerate(codes):
             own_codes.code_sentence(own, key, own.session(key), 2 * n + 1, scheme, x)
 
-    code("second", keys[0], ["work", *truth[1:]])
+    for key in keys[:2]:
+        code("second", key, ["work", *truth[1:]])
     for key in keys[:5]:
         code("first", key, truth)
     coded = own_codes.codings(workspace, keys, scheme).assign(**{agreement.MODEL: None})

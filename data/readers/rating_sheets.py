@@ -11,7 +11,12 @@ from data.readers import times
 from data.readers.columns import Rows, Table, find_table, session_details
 from data.readers.contents import read_sheets
 from data.readers.draft import AmbiguousDate, Options
-from data.readers.study_columns import StudyColumn, is_symptom_scale, study_columns, study_details
+from data.readers.study_columns import (
+    StudyColumn,
+    is_no_clients_rating,
+    study_columns,
+    study_details,
+)
 
 _DETAILS = ("score", "counselor", "client", "date", "tags")
 _ALSO_READ = ("id", "title", "score_min", "score_max", "lower_is_better")
@@ -140,6 +145,8 @@ def _as_a_form(table: Table) -> Table:
         for name, place in table.columns.items()
         if name in (*_DETAILS, *_ALSO_READ, "row_id")
     }
+    if "score" in columns and is_no_clients_rating(table.headings[columns["score"]]):
+        del columns["score"]
     free = {
         place: heading[:200]
         for place, heading in enumerate(table.headings)
@@ -148,7 +155,9 @@ def _as_a_form(table: Table) -> Table:
     for name, question in _QUESTIONS.items():
         asked = [place for place, heading in free.items() if question.search(heading)]
         if name == "score":
-            asked = [x for x in asked if _holds_numbers(table, x) and not is_symptom_scale(free[x])]
+            asked = [
+                x for x in asked if _holds_numbers(table, x) and not is_no_clients_rating(free[x])
+            ]
             asked = [x for x in asked if _TOTAL.search(free[x])] or asked
         # Of several items, none is the score.
         if name not in columns and len(asked) == 1:

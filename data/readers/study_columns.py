@@ -102,8 +102,8 @@ def study_details(columns: Sequence[StudyColumn], row: Sequence[str]) -> dict[st
     return {name: x for name, x in details.items() if x}
 
 
-def is_symptom_scale(heading: str) -> bool:
-    """Such a total is no rating of the session."""
+def is_no_clients_rating(heading: str) -> bool:
+    """A symptom scale's total, or the counselor's own form."""
     return bool(instrument_of(name := _name_of(heading))) and name not in ("srs", "waisr")
 
 

@@ -4,11 +4,12 @@ import re
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Protocol
 
 from data.errors import ChatError
 from data.language import count_han
-from data.sentences import split_sentences
+from data.sentences import marked_ends
 
 _ENDED = re.compile(r"[.!?。！？][\"'”’)）]*$")
 
@@ -34,14 +35,14 @@ class Prompt:
 
     def is_complete(self, text: str) -> bool:
         """Not before the next sentence begins, since "Dr." ends none."""
-        return len(split_sentences(text)) > self.sentences
+        return len(_sentence_ends(text)) > self.sentences
 
     def trimmed(self, text: str) -> str:
         """Whole sentences, no more than were asked for. One that was cut off stays only if it is alone."""
-        spans = split_sentences(text)[: self.sentences]
-        if len(spans) > 1 and not _ENDED.search(text[: spans[-1][1]]):
-            spans.pop()
-        return " ".join(text[: spans[-1][1]].split()) if spans else ""
+        ends = _sentence_ends(text)[: self.sentences]
+        if len(ends) > 1 and not is_finished(text[: ends[-1]].rstrip()):
+            ends.pop()
+        return " ".join(text[: ends[-1]].split()) if ends else ""
 
 
 class ChatModel(Protocol):
@@ -57,6 +58,11 @@ class ChatModel(Protocol):
 
 def answer(model: ChatModel, prompt: Prompt, seed: int) -> str:
     return ["", *model.stream(prompt, seed)][-1]
+
+
+def _sentence_ends(text: str) -> list[int]:
+    spans = pairwise([0, *marked_ends(text), len(text)])
+    return [end for start, end in spans if any(map(str.isalpha, text[start:end]))]
 
 
 def is_finished(text: str) -> bool:
