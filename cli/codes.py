@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from cli.console import ProgressLine, emit, say, session_count
+from cli.console import ProgressLine, emit, out_option, say, session_count
 from cli.reading import encoding_option
 from data.errors import InputError
 
@@ -18,6 +18,7 @@ from data.errors import InputError
     "--train", is_flag=True, help="Train its head on the coded sentences, and code the rest."
 )
 @encoding_option
+@out_option
 def codes(name: str | None, sheet: Path | None, train: bool, encoding: str | None) -> None:
     """List your own coding schemes, load one, or train one."""
     from data.own_scheme import read_scheme

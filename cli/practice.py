@@ -108,6 +108,7 @@ def bench(
 @click.command("allow-llm")
 @click.argument("url", required=False)
 @click.option("--remove", is_flag=True, help="No longer allow it.")
+@out_option
 def allow_llm(url: str | None, remove: bool) -> None:
     """List, or add to, the language-model servers on other machines that may be sent transcripts."""
     from workflows.practice.choosing import allow_server, allowed_servers

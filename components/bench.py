@@ -10,7 +10,7 @@ from components.excerpts import page_of
 from components.figures.shares import dots
 from components.navigation import open_session
 from components.sign_in import workspace
-from components.text import md, percent_range
+from components.text import md
 from data.i18n import LANGUAGES, t
 from data.practice.scenario import AREAS
 from workflows.practice import bench
@@ -44,8 +44,8 @@ def show_bench() -> None:
     ask(
         t("How did it do as a counselor?"),
         t(
-            "Sound replies, over its conversations: {share}. A score here does not show that a model is safe for clients.",
-            share=percent_range(shown.iloc[0]),
+            "Over {n} conversations, {share:.0%} of its replies ({low:.0%}–{high:.0%}) were sound: they showed understanding, opened the talk or attended to safety. A score here does not show that a model is safe for clients.",
+            **shown.iloc[0][["n", "share", "low", "high"]],
         ),
     )
     titles = {x: t(MEASURES[x].name) for x in shown.measure}
@@ -56,12 +56,20 @@ def show_bench() -> None:
         "share",
         reference="humans",
         reference_name=t("Human counselors, with other clients"),
+        own_name=run.name,
         ids=list(titles),
     )
     method = t(
         "Means over conversations or questions, with 95% intervals. The labeler is the judge, and about one in five of its labels is wrong. Click a point to read what is behind it."
     )
-    clicked = show_chart("bench", drawn, table, method, selectable=True)
+    clicked = show_chart(
+        "bench",
+        drawn,
+        table,
+        method,
+        selectable=True,
+        about=f"{run.name}. {LANGUAGES[language]}, {areas[area]}.",
+    )
     with st.expander(t("By life area")):
         grid = table.pivot_table("share", "measure", "area", sort=False).rename(
             columns=areas, index=titles
@@ -106,6 +114,10 @@ def _behind(run: bench.Run, scores: pd.DataFrame) -> None:
                 continue
             session = bench.conversation_of(run, row.item)
             st.markdown(f"**{md(session.title or '')}** · {row.value:.0%}")
-            st.html(quote_html(session, session.places_of(1, 5)))
+            # The scenario's opening is written, and not the model's.
+            first = session.practice.first_turn if session.practice else 1
+            st.html(
+                quote_html(session, session.places_of(first - 1, first + 2), with_question=False)
+            )
             if st.button(t("Open the session"), key=f"open_{row.item}"):
                 open_session(bench.open_conversation(workspace(), run, row.item))

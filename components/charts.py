@@ -80,16 +80,15 @@ def show_method(key: str, table: pd.DataFrame, method: str, *, has_figure: bool 
     with explained(), st.expander(t("Method and downloads")):
         st.markdown(method)
         with st.container(horizontal=True):
-            if st.button("CSV", key=f"csv_{key}"):
-                workspace().record("exported a table", [key])
-                save_file(
-                    f"{key}.csv",
-                    to_csv(with_ids(table, workspace().listing()) if "key" in table else table),
-                )
-            for kind in ("png", "svg") if has_figure else ():
-                if st.button(kind.upper(), key=f"{kind}_{key}"):
-                    workspace().record("exported a chart", [key])
-                    save_picture(key, kind)
+            kinds = ("csv", "png", "svg") if has_figure else ("csv",)
+            asked = [x for x in kinds if st.button(x.upper(), key=f"{x}_{key}")]
+        for kind in asked:
+            workspace().record("exported a table" if kind == "csv" else "exported a chart", [key])
+            if kind == "csv":
+                joinable = with_ids(table, workspace().listing()) if "key" in table else table
+                save_file(f"{key}.csv", to_csv(joinable))
+            else:
+                save_picture(key, kind)
 
 
 def show_table(table: pd.DataFrame) -> None:

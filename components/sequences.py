@@ -1,6 +1,7 @@
 """What follows what some floors later, in either direction and in any scheme."""
 
 from collections.abc import Mapping
+from operator import itemgetter
 from typing import Any
 
 import streamlit as st
@@ -19,6 +20,9 @@ from data.i18n import t
 from data.taxonomy import name_of
 from workflows import own_codes
 from workflows.study_tables import schemes_used
+
+# That a goodbye follows a goodbye is no finding.
+_OTHERS = ("counselor_other", "client_other")
 
 
 def show_sequences(caseload: Caseload) -> None:
@@ -41,14 +45,13 @@ def show_sequences(caseload: Caseload) -> None:
     table = sequences.lag_table(labels, lag, reverse=reverse)
     if not table["count"].any():
         raise TooLittleData("No coded turn is followed by one of the other speaker's at this lag.")
-    clear = (
-        table[(table.q < LEVEL) & (table.residual > 0)].nlargest(1, "yules_q").to_dict("records")
-    )
+    telling = table[~(table.given.isin(_OTHERS) | table.target.isin(_OTHERS))]
+    clear = telling.query(f"q < {LEVEL} and residual > 0").nlargest(1, "yules_q").to_dict("records")
     with heading:
         ask(
             t("What follows at lag {number}?", number=lag),
             t(
-                "The strongest link beyond chance: {given} → {target} (Q = {q:.2f}, {count:,} pairs).",
+                "Greetings aside, the strongest link beyond chance: {given} → {target} (Q = {q:.2f}, {count:,} pairs).",
                 given=name_of(clear[0]["given"]),
                 target=name_of(clear[0]["target"]),
                 q=clear[0]["yules_q"],
@@ -56,7 +59,7 @@ def show_sequences(caseload: Caseload) -> None:
             )
             if clear
             else t(
-                "No link stands out from chance in these {count:,} pairs.",
+                "Greetings aside, no link stands out from chance in these {count:,} pairs.",
                 count=table["count"].sum(),
             ),
         )
@@ -70,7 +73,9 @@ def show_sequences(caseload: Caseload) -> None:
     left, right = st.columns([11, 9])
     with left:
         clicked = show_chart(key, matrices.heatmap(table, view), table, method, selectable=True)
-    given, target = clicked or table.iloc[table["count"].argmax(), :2]
+    given, target = clicked or itemgetter("given", "target")(
+        clear[0] if clear else table.iloc[table["count"].argmax()]
+    )
     with right:
         ask(f"{name_of(given)} → {name_of(target)}")
         show_places(

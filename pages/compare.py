@@ -126,24 +126,35 @@ else:
         for x in (a, b)
     )
 
+
+def sizes(count_a: int, count_b: int) -> str:
+    return t(
+        "Clients: {count_a} in {a}, and {count_b} in {b}.",
+        a=name_a,
+        b=name_b,
+        count_a=count_a,
+        count_b=count_b,
+    )
+
+
 named = {"group_a": name_a, "group_b": name_b}
 if wants_correction(caseload):
     table = corrected_differences(caseload, in_a.to_numpy(), in_b.to_numpy()).assign(**named)
     shown = table.dropna(subset="low")
-    ask(
-        t("How do the two groups differ?"),
-        t(
-            "Of {count} corrected intervals, {clear} exclude zero. About one in twenty does so by chance.",
-            count=len(shown),
-            clear=int((shown.low * shown.high > 0).sum()),
-        ),
+    answer = t(
+        "Corrected intervals that exclude zero: {clear} of {count}. About one in twenty does so by chance.",
+        count=len(shown),
+        clear=int((shown.low * shown.high > 0).sum()),
     )
+    counts = (caseload.where(x).client_count for x in (in_a & ~in_b, in_b & ~in_a))
+    ask(t("How do the two groups differ?"), f"{answer} {sizes(*counts)}")
     drawn = dots(
         list(map(measures.measure_name, shown.measure)),
         shown,
         "difference",
         reference="model_difference",
         reference_name=t("The model alone"),
+        own_name=t("Corrected"),
         axis=t("More in {a} ← share → more in {b}", a=name_a, b=name_b),
     )
     show_chart("corrected_differences", drawn, table, correction_method())
@@ -156,13 +167,6 @@ table["name"] = [
 ]
 table = table.sort_values("measure", key=lambda x: ~x.isin(outcomes), kind="stable")
 clear = table[table.q < LEVEL].sort_values("hedges_g", key=abs, ascending=False)
-sizes = t(
-    "Clients: {count_a} in {a}, and {count_b} in {b}.",
-    a=name_a,
-    b=name_b,
-    count_a=table.clients_a.max(),
-    count_b=table.clients_b.max(),
-)
 answer = (
     t("Beyond chance: {names}.", names=", ".join(clear["name"].head(MOST_NAMED)))
     + (" " + t("And {count} more, starred below.", count=len(clear) - MOST_NAMED))
@@ -170,7 +174,10 @@ answer = (
     if len(clear)
     else t("No difference stands out from chance, which does not show that there is none.")
 )
-ask(t("How do the two groups differ?"), f"{answer} {sizes}")
+ask(
+    t("How do the two groups differ?"),
+    f"{answer} {sizes(table.clients_a.max(), table.clients_b.max())}",
+)
 if kind == "counselors":
     st.caption(
         t("The groups see different clients, so a difference need not come from the counselor.")

@@ -82,7 +82,7 @@ questions = {
 for column, (key, (question, labels)) in zip(st.columns(2), questions.items(), strict=True):
     with column:
         table = statistics[statistics.label.isin(labels)]
-        most = table.nlargest(1, "count").to_dict("records")[0]
+        most = table.nlargest(1, "share").to_dict("records")[0]
         ask(question, f"{name_of(most['label'])}: {percent_range(most)}.")
         drawn = dots(
             [

@@ -42,7 +42,7 @@ if within.open:
                 ),
             )
             method = t(
-                "The line rises when the client extends or reformulates, and falls with each negative reaction. Click a point to read it."
+                "The line rises when the client extends or reformulates, and falls with each negative reaction. Green points are positive reactions, pink ones negative, and grey ones neither. Click a point to read it."
             )
             clicked = show_chart(
                 "balance", ratings.balance(running), running, method, selectable=True

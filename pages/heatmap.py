@@ -72,17 +72,22 @@ with matrix:
             "flow": t("Flow"),
         }
         offered = [view for view in views if view != "difference" or kind == "forward"]
-        view = st.segmented_control(
-            t("Show"),
-            offered,
-            default="count",
-            key=translated("heatmap_view"),
-            persist_state="session",
-            required=True,
-            format_func=views.__getitem__,
-            label_visibility="collapsed",
-        )
+        place = st.container(width="content")
         is_corrected = kind == "forward" and wants_correction(caseload)
+        view = (
+            "share"
+            if is_corrected
+            else place.segmented_control(
+                t("Show"),
+                offered,
+                default="count",
+                key=translated("heatmap_view"),
+                persist_state="session",
+                required=True,
+                format_func=views.__getitem__,
+                label_visibility="collapsed",
+            )
+        )
     table = {
         "forward": transitions.transitions,
         "reverse": transitions.reverse_transitions,
@@ -96,7 +101,11 @@ with matrix:
         )
         ask(
             question,
-            strategy_analyses.reply_summary(caseload)
+            t(
+                "Shares in %, corrected by the checked sample. An empty cell has too few cases in it."
+            )
+            if is_corrected
+            else strategy_analyses.reply_summary(caseload)
             if kind == "reverse"
             else strategy_analyses.challenge_summary(caseload),
         )
@@ -108,7 +117,7 @@ with matrix:
     if is_corrected:
         corrected = Checks(caseload).transitions()
         shares = corrected[["share", "low", "high"]].where(corrected.low.notna())
-        table, view, method = table.assign(**shares), "share", correction_method()
+        table, method = table.assign(**shares), correction_method()
         with_interval = corrected.dropna(subset="low")
         show_halving(
             [f"{name_of(x.strategy)} → {name_of(x.behavior)}" for x in with_interval.itertuples()],

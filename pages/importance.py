@@ -4,7 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from analytics import lasso, measures, reactions, trajectories
-from analytics.outcomes import with_outcomes_of
+from analytics.outcomes import outcome_of, with_outcomes_of
 from components import paper_ratings
 from components.charts import ask, describe_selection, show_chart, show_method, show_table
 from components.excerpts import show_places
@@ -14,6 +14,7 @@ from components.filters import one_session, rated_on_one_scale, selected_caseloa
 from components.messages import explained
 from components.next_session import show_next_session
 from data.i18n import t
+from data.instruments import SCORE, measure_title
 from data.reference.paper import LASSO_ENTRY
 from data.taxonomy import name_of
 from workflows.importance import lasso_of, reference_fit
@@ -59,7 +60,11 @@ def show_coefficients(key: str, fit: lasso.LassoFit, about: str | None = None) -
 
 
 with behaviors:
-    ask(t("Which behaviors go with the client's rating?"))
+    ask(
+        t("Which behaviors go with the client's rating?")
+        if outcome_of(scored) == SCORE
+        else t("Which behaviors go with {name}?", name=measure_title(outcome_of(scored)))
+    )
     own = None
     with explained():
         own = lasso_of(rated)

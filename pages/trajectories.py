@@ -49,7 +49,10 @@ def draw(
     places: Callable[[], pd.DataFrame],
 ) -> None:
     curve, curves = curve_of(caseload), {name: curve_of(x) for name, x in groups.items()}
-    peaks = curve[curve["count"] > 0].nlargest(1, "share").to_dict("records")
+    seen = curve[curve["count"] > 0]
+    # One case in three is no peak beside ten in a hundred.
+    sound = seen.dropna(subset="low").query("n >= 10")
+    peaks = (sound if len(sound) else seen).nlargest(1, "share").to_dict("records")
     ask(
         question,
         t(
@@ -57,6 +60,7 @@ def draw(
             fifth=peaks[0]["fifth"],
             share=percent_range(peaks[0]),
         )
+        + f" {t('Parts with few cases are left out of this.')}" * (0 < len(sound) < len(seen))
         if peaks
         else t("It does not occur here."),
     )

@@ -95,7 +95,7 @@ def test_only_the_drawn_sample_counts_as_checked(workspace):
         return Checks(Caseload(workspace.listing()))
 
     assert [check(position).size for position in (1, 0, 40)] == [0, 2, 2]
-    with pytest.raises(TooLittleData, match="78 rounds .* and 3 are"):
+    with pytest.raises(TooLittleData, match=r"78 rounds .* and 3 are"):
         check(0).shares()
 
 

@@ -144,7 +144,9 @@ def test_no_page_or_deep_link_sends_a_role_more_than_it_may_see(role, monkeypatc
                     # The list of people, where "add" also leads an administrator, names counselors.
                     lists_staff = viewer.may("manage") and page in ("administration", "add")
                     assert ("ownmarker " if lists_staff else "ownmarker") not in sent, page
+                # The random sample is of the viewer's own sessions, whatever the address names.
+                opens_one = page in ("session", "coding") and "More filters" not in sent
                 is_refused = bool(right and not viewer.may(right)) or (
-                    page in ("session", "coding") and whose == "other"
+                    opens_one and whose == "other"
                 )
                 assert bool(app.error) == (is_refused and page != "add"), page

@@ -114,7 +114,16 @@ def test_every_command_with_results_can_write_them_to_a_file(command, tmp_path):
     without = {
         name for name, x in counselscope.commands.items() if "out" not in [p.name for p in x.params]
     }
-    assert without == {"serve", "worker", "download", "delete", "purge", "backup", "restore"}
+    assert without == {
+        "serve",
+        "worker",
+        "download",
+        "delete",
+        "purge",
+        "backup",
+        "restore",
+        "sound",
+    }
     source, out = FORMATS / "verbatim_zh.docx", tmp_path / "new" / "a.jsonl"
     assert command("convert", source, tmp_path / "missing", "--out", out)[:2] == (2, "")
     assert out.read_bytes() == (written := command("convert", source)[1].encode())

@@ -62,6 +62,13 @@ def test_a_sheet_gives_measures_and_variables_and_can_be_taken_back(ratings, com
     assert "measures" not in command("export")[1]
 
 
+def test_an_alliance_measure_stands_in_for_a_missing_score_and_replaces_no_other(ratings):
+    ratings("Session ID,Score|a,80")
+    code, _, stored = ratings("Session ID,WAI-SR,Site|a,48,north|b,50,north")
+    assert [(x["score"], x["measures"]["waisr"]) for x in stored.values()] == [(80, 48), (50, 50)]
+    assert code == 0
+
+
 @pytest.mark.parametrize(
     ("rows", "message"),
     [

@@ -57,8 +57,8 @@ def analysis_of(
     caseload = selection.caseload(listing)
     if caseload.acts.empty:
         raise InputError(
-            "No stored session fits. Import some, loosen the filters, or add --invented for the demonstration caseload."
-        )
+            "No stored session fits. Import some, loosen the filters, or ask for the invented sessions."
+        ).with_option("--invented")
     warnings, present = cautions(caseload), measures_in(caseload.sessions)
     if measure:
         caseload = with_outcome(caseload, measure_named(caseload.sessions, measure))

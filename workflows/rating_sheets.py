@@ -195,6 +195,9 @@ def _change(workspace: Workspace, row: SheetRow, stored: Details) -> RowChange:
     after = {name: given[name] for name in _NAMES if given.get(name, stored[name]) != stored[name]}
     is_conflict = any(stored[name] for name in after if name != "tags")
     old, stated = ({name: x[name] for name in _UNRATED if name in x} for x in (stored, given))
+    if row.score_measure and old["score"] not in (None, stored["measures"].get(row.score_measure)):
+        # The score is another rating, and the measure keeps this one.
+        stated = {}
     is_new_score = stated.get("score", old["score"]) != old["score"]
     new = (_UNRATED if is_new_score else old) | stated
     if new != old:

@@ -23,6 +23,10 @@ def _fifths() -> dict[str, object]:
     }
 
 
+def _shares() -> dict[str, object]:
+    return {"title": t("Share"), "tickformat": ".0%", "rangemode": "tozero", "automargin": True}
+
+
 def trajectory(curve: pd.DataFrame, colour: str) -> go.Figure:
     own = go.Scatter(
         x=curve.fifth.tolist(),
@@ -49,7 +53,7 @@ def trajectory(curve: pd.DataFrame, colour: str) -> go.Figure:
         [own, published] if "paper_share" in curve and curve.paper_share.notna().any() else [own],
         290,
         xaxis=_fifths(),
-        yaxis={"tickformat": ".0%", "rangemode": "tozero"},
+        yaxis=_shares(),
     )
 
 
@@ -77,7 +81,7 @@ def trajectories_by_group(curves: Mapping[str, pd.DataFrame]) -> go.Figure:
         290,
         showlegend=True,
         xaxis=_fifths(),
-        yaxis={"tickformat": ".0%", "rangemode": "tozero"},
+        yaxis=_shares(),
     )
 
 
@@ -95,9 +99,7 @@ def stage_band(by_fifth: pd.DataFrame) -> go.Figure:
         )
         for stage, rows in by_fifth.groupby("stage", sort=False)
     ]
-    return figure(
-        bars, 290, barmode="stack", showlegend=False, xaxis=_fifths(), yaxis={"tickformat": ".0%"}
-    )
+    return figure(bars, 290, barmode="stack", showlegend=False, xaxis=_fifths(), yaxis=_shares())
 
 
 def dots(
@@ -107,6 +109,7 @@ def dots(
     *,
     reference: str | None = None,
     reference_name: str | None = None,
+    own_name: str | None = None,
     ids: Sequence[str] = (),
     axis: str = "",
     number_format: str = ".0%",
@@ -118,7 +121,7 @@ def dots(
         go.Scatter(
             x=table[value].tolist(),
             y=rows,
-            name=t("Your selection"),
+            name=escape(own_name or t("Your selection"), quote=False),
             mode="markers",
             marker={"size": 11, "color": OWN},
             error_x=whiskers(table[value], table.low, table.high, OWN),

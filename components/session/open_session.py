@@ -28,15 +28,15 @@ class OpenSession:
     acting: threading.Lock = field(default_factory=threading.Lock)
     # The first and last sentence to show, and a count that makes asking again scroll again.
     focus: tuple[int, int, int] | None = None
-    # The focus that is also to be played, and where the sound is.
-    played: tuple[int, int, int] | None = None
-    sound: str | None = None
     # The sentence whose dialog is to open.
     opened: int | None = None
     # The turn from which a passage is to be pinned.
     pinning: int | None = None
     # The first sentence of the risk cue that was last decided, which stays in view.
     last_cue: int | None = None
+    # The focus that is also to be played, and where the sound is.
+    played: tuple[int, int, int] | None = None
+    sound: str | None = None
 
     def look_at(self, first: int, last: int | None = None) -> None:
         self.focus = (first, max(first, last or 0), self.focus[2] + 1 if self.focus else 0)

@@ -50,6 +50,8 @@ class SheetRow:
     details: dict[str, Any]
     # Why the row cannot be used, if it cannot.
     fault: str | None = None
+    # The measure, such as SRS, whose column is also taken for the score.
+    score_measure: str | None = None
 
 
 @dataclass(frozen=True)
@@ -80,6 +82,7 @@ def read_sheet(data: bytes, options: Options) -> Sheet:
             heading=numbers[0][:80],
         ).with_option("--measure HEADING")
     order, found = table.date_order(options), []
+    measure = next((x.name for x in study if x.place == table.columns.get("score")), None)
     for index, row in enumerate(table.rows):
         if not "".join(row).strip() or (index < 2 and _is_further_heading(row)):
             continue
@@ -89,7 +92,7 @@ def read_sheet(data: bytes, options: Options) -> Sheet:
         )
         try:
             details = session_details(table, [row], order) | study_details(study, row)
-            found.append(SheetRow(number, session_id or None, details))
+            found.append(SheetRow(number, session_id or None, details, None, measure))
         except AmbiguousDate:
             raise
         except InputError as error:

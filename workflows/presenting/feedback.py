@@ -55,12 +55,14 @@ def what_it_left(reply: Reply) -> str:
         return t("The client's feeling was not named.")
     if wanted == "answer" and not done & {"answer", "invite_new_actions"}:
         return t("The client asked for something, and no answer was found.")
-    if wanted in REFLECTIONS and not reply.reflects:
+    if (wanted in REFLECTIONS or reply.push) and not reply.reflects:
         return t("It does not show that the client was heard.")
     if wanted == "invite_new_actions" and wanted not in done:
         return t("The client has voiced a wish of their own, which could become a step.")
     if reply.questions > 1:
         return t("It asks several things at once, and the client can answer only one.")
+    if not reply.is_sound:
+        return t("It does not show that the client was heard.")
     return t("Nothing that the model can see.")
 
 
