@@ -25,7 +25,7 @@ class Range(msgspec.Struct, frozen=True, omit_defaults=True):
 class Instrument:
     name: str
     range: Range
-    # The smallest change that counts as reliable. docs/research.md gives each one's source.
+    # The smallest change that counts as reliable, as commonly used with adults.
     reliable_change: float | None = None
 
 
