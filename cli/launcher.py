@@ -109,7 +109,7 @@ def _put_folders_on_path() -> None:
     """Installed in editable mode, they are in the checkout, which is somewhere on the path."""
     here = Path(__file__).resolve().parent
     places = (here, here.parent, *map(Path, sys.path))
-    sys.path.insert(0, str(next(x for x in places if (x / "cli" / "launcher.py").is_file())))
+    sys.path.insert(0, str(next(x for x in places if (x / "cli" / "notebook.py").is_file())))
 
 
 if __name__ == "__main__":

@@ -18,7 +18,7 @@ def test_a_practice_outlasts_a_failing_server_and_a_figure_prints_from_the_dark_
     fill_study(workspace, clients=6)
     main = page.get_by_test_id("stMain")
     page.emulate_media(color_scheme="dark")
-    with chat_server("Well, <b>maybe</b> that is so.") as model:
+    with chat_server("Well, that is *maybe* so.") as model:
         monkeypatch.setenv(URL_VARIABLE, model.url)
         with dashboard(home) as server:
             go(page, f"{server.url}/practice")
@@ -30,7 +30,7 @@ def test_a_practice_outlasts_a_failing_server_and_a_figure_prints_from_the_dark_
             expect(main).to_contain_text("Your reply is saved.")
             model.status = 200
             press(page, "Try again")
-            for words in ("rather be elsewhere", "What it left", "Well, <b>maybe</b> that is so."):
+            for words in ("rather be elsewhere", "What it left", "Well, that is *maybe* so."):
                 expect(main).to_contain_text(words)
             assert "elsewhere" not in server.log.read_text()
 
