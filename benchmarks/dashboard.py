@@ -64,13 +64,13 @@ def dashboard(
 
 
 @contextmanager
-def chromium() -> Iterator[Browser]:
+def chromium(*arguments: str) -> Iterator[Browser]:
     installed = next(
         filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
     )
     with (
         sync_playwright() as playwright,
-        playwright.chromium.launch(executable_path=installed) as browser,
+        playwright.chromium.launch(executable_path=installed, args=arguments) as browser,
     ):
         yield browser
 

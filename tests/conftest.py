@@ -24,8 +24,11 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session")
 def compiled_models(tmp_path_factory):
-    """Shared by the tests' data folders, so that the shipped model is compiled once."""
-    return tmp_path_factory.mktemp("cache")
+    """Shared by all tests' data folders, so that the shipped model is compiled once."""
+    own = tmp_path_factory.getbasetemp()
+    folder = (own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / "cache"
+    folder.mkdir(exist_ok=True)
+    return folder
 
 
 @pytest.fixture(autouse=True)

@@ -3,6 +3,7 @@
 import datetime as dt
 import os
 import random
+import re
 import sqlite3
 import subprocess
 import sys
@@ -14,7 +15,7 @@ from unittest import mock
 import pytest
 import sqlalchemy as sa
 
-from benchmarks.dashboard import COMMAND, ROOT
+from benchmarks.dashboard import ROOT
 from benchmarks.synthetic import World
 from data import native
 from data.errors import EditConflict, StoreError
@@ -26,8 +27,20 @@ from workflows.administration import Administration
 from workflows.workspace import own_workspace
 
 SESSION = scripted("IO | GI")
+# Loading the libraries anew for each kill would take a minute.
+_RUN_FOR_EACH_LINE = """
+import os, sys, alembic.command, data.store.opening, models.labeler, models.int8_engine, workflows.importing
+from cli.main import main
+for _ in sys.stdin:
+    if not os.fork():
+        print(os.getpid())
+        main()
+    os.wait()
+    print("ended")
+"""
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows cannot fork")
 def test_an_import_killed_at_twenty_points_leaves_whole_sessions_and_can_finish(
     tmp_path, workspace, tiny_model
 ):
@@ -36,20 +49,29 @@ def test_an_import_killed_at_twenty_points_leaves_whole_sessions_and_can_finish(
         "".join(native.to_line(s) + "\n" for s in sessions.values())
     )
     chance, counts = random.Random(0), []
-    for kill in range(21):
-        with subprocess.Popen(
-            [*COMMAND, "import", file], cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
-        ) as process:
+    with subprocess.Popen(
+        [sys.executable, "-uc", _RUN_FOR_EACH_LINE, "import", file],
+        cwd=ROOT,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        bufsize=0,
+    ) as parent:
+        for kill in range(21):
+            parent.stdin.write(b"\n")
+            child = int(parent.stdout.readline())
             if kill < 20:
-                next((line for line in process.stdout if b"imported" in line), None)
+                assert b"imported" in next(
+                    x for x in parent.stdout if re.search(b"imported|ended", x)
+                )
                 time.sleep(chance.random() * 0.02)
-                process.kill()
-            process.communicate()
-        listing = workspace.listing()
-        assert [session for _, session in workspace.read(list(listing.key))] == [
-            sessions[name] for name in listing.id
-        ]
-        counts.append(len(listing))
+                os.kill(child, 9)
+            next(line for line in parent.stdout if b"ended" in line)
+            listing = workspace.listing()
+            assert [session for _, session in workspace.read(list(listing.key))] == [
+                sessions[name] for name in listing.id
+            ]
+            counts.append(len(listing))
     assert 0 < counts[0] < counts[10] < counts[-1] == 200
 
 

@@ -34,6 +34,15 @@ def readable_failures(monkeypatch):
     monkeypatch.setattr("data.logs.withhold_error_messages", lambda: None)
 
 
+@pytest.fixture(autouse=True)
+def no_search_for_components(monkeypatch):
+    """Each AppTest would go through every installed package, and ours are in none."""
+    monkeypatch.setattr(
+        "streamlit.components.v2.component_manager.BidiComponentManager.discover_and_register_components",
+        lambda *_, **__: None,
+    )
+
+
 def views_of(page, **query):
     """The page once for each of its tabs, through the real `main`."""
     key, tabs = TABS.get(page, ("", []))

@@ -1,9 +1,12 @@
+import re
+import sys
 from contextlib import suppress
 
 import pytest
 from playwright.sync_api import TimeoutError, expect
 
-from benchmarks.dashboard import chromium, dashboard, settle
+from benchmarks import dashboard as real
+from benchmarks.dashboard import chromium, free_port, settle
 
 expect.set_options(timeout=30_000)
 _WATCH_FOR_A_RUN = """() => {
@@ -13,9 +16,25 @@ _WATCH_FOR_A_RUN = """() => {
 }"""
 
 
+_WITHOUT_WARMING = """
+from components import warming
+warming.warm_the_server = warming.warm_the_browser = lambda: None
+from cli.main import main
+main()
+"""
+
+
+def dashboard(home, port=None):
+    """It loads nothing ahead of need, which would take longer than most tests do."""
+    port = port or free_port()
+    serve = ["serve", "--no-browser", "--port", str(port)]
+    return real.dashboard(home, port, [sys.executable, "-c", _WITHOUT_WARMING, *serve])
+
+
 @pytest.fixture(scope="session")
 def browser():
-    with chromium() as running:
+    only_here = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1"
+    with chromium(only_here, "--no-proxy-server") as running:
         yield running
 
 
@@ -29,19 +48,13 @@ def server(home):
 @pytest.fixture
 def page(browser):
     """It fails its test if it asks anything of another machine, and sends no such request."""
-    outside = []
+    asked = []
     context = browser.new_context(viewport={"width": 1280, "height": 800})
     context.set_default_timeout(90_000)
-    context.route(
-        lambda url: (
-            url.startswith("http")
-            and not url.startswith(("http://localhost:", "http://127.0.0.1:"))
-        ),
-        lambda route: (outside.append(route.request.url), route.abort()),
-    )
+    context.on("request", lambda request: asked.append(request.url))
     yield context.new_page()
     context.close()
-    assert outside == []
+    assert [url for url in asked if re.match(r"https?://(?!localhost:|127\.0\.0\.1:)", url)] == []
 
 
 def click(target):

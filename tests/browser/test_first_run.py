@@ -3,8 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.dashboard import dashboard
-from tests.browser.conftest import errors_on, press, upload, visit
+from tests.browser.conftest import dashboard, errors_on, press, upload, visit
 from tests.support.hub import Hub, serving
 
 

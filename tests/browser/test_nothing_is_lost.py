@@ -5,9 +5,19 @@ import datetime as dt
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.dashboard import dashboard, free_port, settle
+from benchmarks.dashboard import free_port, settle
 from data.store.clinic import Person
-from tests.browser.conftest import choose, click, go, pick, press, store_upload, upload, visit
+from tests.browser.conftest import (
+    choose,
+    click,
+    dashboard,
+    go,
+    pick,
+    press,
+    store_upload,
+    upload,
+    visit,
+)
 from tests.support.sessions import scripted, sentence_at, with_sentence
 from workflows.administration import Administration
 

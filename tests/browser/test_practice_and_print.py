@@ -5,8 +5,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from benchmarks.dashboard import dashboard
-from tests.browser.conftest import download, errors_on, go, pick, press, visit
+from tests.browser.conftest import dashboard, download, errors_on, go, pick, press, visit
 from tests.support.chat_server import chat_server
 from tests.support.study import fill_study
 from workflows.practice.choosing import URL_VARIABLE

@@ -1,9 +1,9 @@
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.dashboard import dashboard, settle
+from benchmarks.dashboard import settle
 from data.heard import MODEL_VARIABLE
-from tests.browser.conftest import click, errors_on, press, store_upload
+from tests.browser.conftest import click, dashboard, errors_on, press, store_upload
 from tests.support.sounds import TINY, TRUTH, written
 
 

@@ -7,10 +7,10 @@ from urllib.request import urlopen
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.dashboard import dashboard, free_port, settle
+from benchmarks.dashboard import free_port, settle
 from components.navigation import MENU
 from data.store.opening import open_store
-from tests.browser.conftest import download, errors_on, press, visit
+from tests.browser.conftest import dashboard, download, errors_on, press, visit
 from tests.support.clinic import VIEWERS, fill_clinic
 from tests.support.provider import Provider
 from tests.support.sounds import TWO_CHANNELS
