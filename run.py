@@ -70,7 +70,8 @@ def test(arguments: list[str]) -> int:
         ["ruff", "format", "--check"],
         ["lint-imports"],
         ["mypy"],
-        ["pytest", "-n", "2", "--dist", "worksteal", *arguments],
+        # One more than two cores hold, since a browser's test often waits.
+        ["pytest", "-n", "3", "--dist", "worksteal", *arguments],
     ]
     # The checks already fill the cores, and torch's threads would spin while they wait for one.
     os.environ.setdefault("OMP_NUM_THREADS", "1")

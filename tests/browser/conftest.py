@@ -34,7 +34,10 @@ def dashboard(home, port=None):
 @pytest.fixture(scope="session")
 def browser():
     only_here = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1"
-    with chromium(only_here, "--no-proxy-server") as running:
+    # No page lives long enough to repay the optimising of its scripts.
+    with chromium(
+        only_here, "--no-proxy-server", "--js-flags=--max-lazy --no-opt --no-maglev"
+    ) as running:
         yield running
 
 

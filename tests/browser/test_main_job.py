@@ -52,7 +52,7 @@ def test_upload_label_and_visit_every_page(page, server, workspace):
     assert sample.turns[4].text[:20] not in server.log.read_text()
 
 
-def test_markup_stays_text_and_guessed_roles_can_be_swapped(page, server, workspace):
+def test_markup_stays_text_and_guessed_roles_can_be_swapped(tiny_model, page, server, workspace):
     image = "![x](http://localhost:9/x.png) <img src=//localhost:9/y onerror=alert(1)> **b**"
     lines = [("<b>Ana</b>", f"How do you feel? {image}"), ("_Bo_", f"I want to die. {image}")] * 3
     upload(
@@ -71,7 +71,9 @@ def test_markup_stays_text_and_guessed_roles_can_be_swapped(page, server, worksp
         assert page.get_by_test_id("stMain").locator("img, a[href*='localhost:9']").count() == 0
 
 
-def test_speakers_can_be_assigned_and_a_bulk_import_outlives_its_tab(page, server, workspace):
+def test_speakers_can_be_assigned_and_a_bulk_import_outlives_its_tab(
+    tiny_model, page, server, workspace
+):
     upload(
         page,
         server,

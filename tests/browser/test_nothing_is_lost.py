@@ -93,7 +93,9 @@ def test_a_coder_keeps_their_name_and_place_and_can_remove_their_coding(page, se
     assert not any(s.codings for _, s in workspace.session(key).sentences())
 
 
-def test_what_was_said_of_an_upload_stands_while_other_controls_change(page, server, workspace):
+def test_what_was_said_of_an_upload_stands_while_other_controls_change(
+    tiny_model, page, server, workspace
+):
     named = b"Ana: Why is that?\nBo: I do not know.\nAna: How so?\nBo: I am tired of my job."
     upload(page, server, ("a.txt", named), ("b.txt", b"Why?\nNo.\nTry?\nYes."))
     press(page, "Swap the roles")

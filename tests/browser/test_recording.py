@@ -7,7 +7,9 @@ from tests.browser.conftest import click, dashboard, errors_on, press, store_upl
 from tests.support.sounds import TINY, TRUTH, written
 
 
-def test_from_a_video_to_listening_and_mending_a_word(page, home, tmp_path, monkeypatch):
+def test_from_a_video_to_listening_and_mending_a_word(
+    tiny_model, page, home, tmp_path, monkeypatch
+):
     monkeypatch.setenv(MODEL_VARIABLE, TINY)
     with dashboard(home) as server:
         page.goto(f"{server.url}/add")
