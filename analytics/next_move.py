@@ -39,6 +39,8 @@ class Move:
     signal: str | None = None
     # The danger to ask about, and how many of its fixed questions are behind.
     danger: tuple[str, int] | None = None
+    # The words of its cue, if the talk has gone on since.
+    earlier_cue: str | None = None
 
 
 def floors_in(session: Session) -> list[Floor]:
@@ -74,8 +76,11 @@ def next_move(session: Session) -> Move:
         why = t(
             "There is a risk cue, and asking about it in plain words comes before anything else."
         )
+        signal, (name, asked, cue) = t("A risk cue: leave the stage's work."), danger
+        is_earlier = not asked and not any(x is cue.sentence for x in said.sentences)
+        words = next(turn.words_of(s) for turn, s in session.sentences() if s is cue.sentence)
         return Move(
-            stage, "inquiring_objective", why, t("A risk cue: leave the stage's work."), danger
+            stage, "inquiring_objective", why, signal, (name, asked), words if is_earlier else None
         )
     if said.labels & _RESISTING:
         why = t("The client is holding back or pushing back. Show that you heard, and add nothing.")
@@ -96,7 +101,7 @@ def next_move(session: Session) -> Move:
             "reflection_of_feelings",
             t("The client is hard on themselves or has lost hope. Name that before any comfort."),
         )
-    if stage == "closing" or (is_explored and said.labels == {"client_other"}):
+    if stage == "closing" and not said.words.endswith(("?", "？")):
         return move(
             "counselor_other",
             t("The talk is ending. Close it, and ask what stays with the client."),
@@ -139,15 +144,18 @@ def state_in_words(session: Session) -> str:
     floors = floors_in(session)
     own = [s for x in floors if x.role == CLIENT for s in x.sentences]
     topics = dict.fromkeys(x for s in own if not s.denied for x in s.topics or ())
-    return t(
+    state = t(
         "Turns in which the client has told something: {count}. Symptoms reported: {topics}. The last turn reads as: {labels}.",
         count=told_so_far(floors),
         topics=", ".join(map(name_of, topics)) or t("none found"),
         labels=", ".join(map(name_of, sorted(floors[-1].labels))),
     )
+    if any(x.standing for x in safety.dangers(safety.risk_cues(session))):
+        state += " " + t("This session has a risk cue.")
+    return state
 
 
-def _danger(session: Session) -> tuple[str, int] | None:
+def _danger(session: Session) -> tuple[str, int, safety.Cue] | None:
     """The gravest that nobody has asked about, or else the gravest."""
     found = []
     for danger in safety.dangers(safety.risk_cues(session)):
@@ -158,5 +166,8 @@ def _danger(session: Session) -> tuple[str, int] | None:
         ):
             taken = {x.name for x in safety.checklist(session, danger) if x.place is not None}
             is_probed = bool(taken & {"asks_plan", "asks_means"})
-            found.append((danger.name, 2 if is_probed else int("asks_directly" in taken)))
+            asked, cue = 2 if is_probed else int("asks_directly" in taken), danger.standing[-1]
+            # So would one that was asked about long ago. A practice stays with its risk.
+            if not asked or session.practice or cue.place in recent:
+                found.append((danger.name, asked, cue))
     return min(found, key=lambda x: x[1] > 0, default=None)

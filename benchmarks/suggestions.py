@@ -41,7 +41,7 @@ def first_word_seconds(model: ChatModel, scenario: str, reply: str) -> float:
 
 
 def main(count: int, files: list[Path]) -> None:
-    chance, model, seconds = random.Random(8), Choice.configured().model("en"), []
+    chance, model, seconds = random.Random(9), Choice.configured().model("en"), []
     sessions = [x for file in files for x in chance.sample(read_files([file]), count // len(files))]
     answer(model, Prompt("", ("Hello.",), most_tokens=1), 0)
     for number, whole in enumerate(sessions):

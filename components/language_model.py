@@ -71,7 +71,7 @@ def show_words(session: Session, strategy: str) -> None:
             st.html(quoted(written[key]))
             st.caption(
                 t(
-                    "A small language model wrote this for you to consider. It can be wrong, and is not for sending as it is."
+                    "A small language model wrote this for you to consider. About half of such replies miss the point, so it is not for sending as it is."
                 )
             )
         else:

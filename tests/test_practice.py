@@ -217,3 +217,13 @@ def test_evidence_has_frequency_and_duration_and_only_ratings_make_a_total(works
         assert symptom_evidence.total_of(evidence("gad7")) is None
         symptom_evidence.rate_item(workspace, key, item, 2)
     assert QUESTIONNAIRES["gad7"].band_of(symptom_evidence.total_of(evidence("gad7"))) == "moderate"
+
+
+def test_a_cue_that_was_passed_over_is_quoted_and_one_asked_about_long_ago_is_only_named():
+    cue, later = "I want to kill myself.", ["How is work?", "I started at a bakery in May."]
+    passed_over = suggesting.guidance(talk("How are you?", cue, *later)).reply
+    assert f"“{cue}” I want to ask you directly" in passed_over
+    assert cue not in suggesting.guidance(talk("How are you?", cue)).reply
+    asked = ["Are you thinking about suicide?", "Not today."]
+    found = suggesting.guidance(talk("How are you?", cue, *asked, *later * 5))
+    assert (found.move.danger, "risk cue" in found.reasoning) == (None, True)

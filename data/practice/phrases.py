@@ -17,7 +17,8 @@ class Way(msgspec.Struct, frozen=True):
 class Phrases(msgspec.Struct, frozen=True):
     opening: str
     closing: str
-    invitations: list[str]
+    thanks: str
+    going_back: str
     acknowledgements: list[str]
     summary: list[str]
     counselor: str

@@ -50,7 +50,7 @@ class Recognizer:
         folder, device = converted(name, progress), engine_device()
         # On a CPU, two windows side by side are a third faster than two threads on one.
         self.workers = min(usable_cores(), 2) if device == "cpu" else 1
-        self.batch_size = 3 if device == "cpu" else 8
+        self.batch_size = 2 if device == "cpu" else 8
         threads = usable_cores() // self.workers
         try:
             # Without its own tokenizer, the library would ask the hub for one.

@@ -62,12 +62,12 @@ def guidance(session: Session) -> Suggestion:
     """With no language model. Only fixed wording has words."""
     move, own, floors = next_move(session), phrases(session.language), floors_in(session)
     fixed = own.risk[move.danger[0]][move.danger[1]] if move.danger else None
-    if move.strategy == "counselor_other":
+    if fixed and move.earlier_cue:
+        fixed = own.going_back.format(words=move.earlier_cue) + fixed.removeprefix(own.thanks)
+    elif move.strategy == "counselor_other":
         fixed = own.closing
     elif move.strategy == "inquiring_subjective" and not told_so_far(floors):
         fixed = own.opening
-    elif move.strategy == "inquiring_subjective" and not _says_enough(floors, session.language):
-        fixed = own.invitations[len(floors) // 2 % len(own.invitations)]
     return Suggestion(move, state_in_words(session), fixed, fixed is not None)
 
 
@@ -76,15 +76,7 @@ def suggest(session: Session, model: Callable[[], ChatModel]) -> Suggestion:
     found = guidance(session)
     if found.reply or not can_be_worded(session, found.move.strategy):
         return found
-    if reply := words_for(session, found.move.strategy, model()):
-        return replace(found, reply=reply)
-    # An open question that names nothing cannot get anything wrong.
-    is_question = found.move.strategy == "inquiring_subjective"
-    return (
-        replace(found, reply=phrases(session.language).invitations[-1], is_fixed=True)
-        if is_question
-        else found
-    )
+    return replace(found, reply=words_for(session, found.move.strategy, model()))
 
 
 def can_be_worded(session: Session, strategy: str) -> bool:
