@@ -56,8 +56,11 @@ def _item(desk: OpenSession, title: str, found: Evidence) -> None:
     lack = (
         [] if found.places else [t("No words were found, which does not mean that it is absent.")]
     )
+    by_turn: dict[int, list[int]] = {}
+    for place in found.places:
+        by_turn.setdefault(desk.seen.locate(place)[0], []).append(place)
     quotes = "".join(
-        quote_html(desk.seen, [x], labelled=False) for x in found.places[:_MOST_QUOTES]
+        quote_html(desk.seen, x, labelled=False) for x in list(by_turn.values())[:_MOST_QUOTES]
     )
     st.html(
         f'<p class="said"><strong>{escape(title)}</strong> {escape(" · ".join(said + lack))}</p>{quotes}'
@@ -81,6 +84,6 @@ def _item(desk: OpenSession, title: str, found: Evidence) -> None:
             key=key,
             on_change=save,
         )
-        for place in found.places[:6]:
-            label = t("Turn {number}", number=desk.seen.locate(place)[0] + 1)
+        for turn, (place, *_) in list(by_turn.items())[:6]:
+            label = t("Turn {number}", number=turn + 1)
             show_button(desk, f"item_{found.item}_{place}", place, label=label)
