@@ -1,6 +1,8 @@
 """A researcher's own coding scheme, and the sheet that it is read from."""
 
 import re
+import unicodedata
+from itertools import dropwhile
 
 import msgspec
 
@@ -40,7 +42,10 @@ class OwnScheme(msgspec.Struct, frozen=True):
 def read_scheme(name: str, data: bytes, encoding: str | None = None) -> OwnScheme:
     """A row for each code: Code, and if wanted Definition and Speaker."""
     for rows in read_sheets(data, encoding) or [[[x] for x in decode(data, encoding).splitlines()]]:
-        rows = [[clean_text(cell).strip() for cell in row] for row in rows if "".join(row).strip()]
+        filled = ([_tidied(cell) for cell in row] for row in rows if "".join(row).strip())
+        rows = list(
+            dropwhile(lambda row: set(_HEADINGS["code"]).isdisjoint(map(folded, row)), filled)
+        )
         headings = [folded(cell) for cell in rows[0]] if rows else []
         places = {
             column: next((headings.index(x) for x in words if x in headings), None)
@@ -60,6 +65,10 @@ def read_scheme(name: str, data: bytes, encoding: str | None = None) -> OwnSchem
     )
 
 
+def _tidied(cell: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", clean_text(cell)).split())
+
+
 def _scheme(name: str, rows: list[dict[str, str]]) -> OwnScheme:
     codes: dict[str, Code] = {}
     for words in (name, *(row["code"] for row in rows)):
@@ -69,7 +78,7 @@ def _scheme(name: str, rows: list[dict[str, str]]) -> OwnScheme:
                 name=words[:60],
             )
     for row in rows:
-        role = role_named(row["role"])
+        role = role_named(folded(row["role"]))
         if not role and folded(row["role"]) not in _BOTH:
             raise InputError(
                 'The speaker of "{code}" must be counselor, client or both.', code=row["code"]

@@ -204,3 +204,15 @@ def test_a_scheme_is_coded_agreed_on_learnt_and_exported(workspace, command, tmp
     assert pairs.query("lag == 1 and target == 'home'")["count"].sum() == 18
     sheet.write_text(SCHEME.replace("work", "money"))
     assert "codes that this sheet lacks: work" in command("codes", "--sheet", sheet)[2]
+
+
+def test_a_scheme_may_have_a_title_above_it_and_be_typed_loosely():
+    sheet = "Our codebook,\n,\nCode,Speaker\nDe\u0301ni,ｃｌｉｅｎｔ\nNone  of these,Client\n"
+    assert read_scheme("x", sheet.encode()).codes_of("client") == ["Déni", "None of these"]
+
+
+def test_a_condition_in_another_letter_case_is_the_same_group(workspace, command, tmp_path):
+    keys = [workspace.add(scripted("IO | GI", id=name))[0] for name in "abc"]
+    (sheet := tmp_path / "study.csv").write_text("Session,Condition\na,cbt\nb,CBT\nc,CBT\n")
+    assert command("ratings", sheet)[0] == 0
+    assert {workspace.session(key).variables["condition"] for key in keys} == {"CBT"}

@@ -1,12 +1,13 @@
 """Which columns of a sheet hold a study's measures and variables, and what a row says in them."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from data.errors import InputError
-from data.folding import folded_code
+from data.folding import folded, folded_code
 from data.instruments import (
     LONGEST_NAME,
     SCORE,
@@ -42,6 +43,8 @@ class StudyColumn:
     is_measure: bool
     holds_numbers: bool
     scale: Range | None = None
+    # By folded spelling, the column's commonest one: "cbt" must not become a group beside "CBT".
+    spellings: dict[str, str] = field(default_factory=dict)
 
 
 def study_columns(table: Table, free: Sequence[int], options: Options) -> list[StudyColumn]:
@@ -63,14 +66,15 @@ def study_columns(table: Table, free: Sequence[int], options: Options) -> list[S
         is_free = place in free and len(heading) <= _LONGEST_HEADING
         if not (cells and name):
             continue
+        spellings = {folded(x): x for x, _ in reversed(Counter(cells).most_common())}
         if is_measure is None and (
             instrument_of(name) or (is_free and numbers and (scale or _MEASURE.search(name)))
         ):
             is_measure = True
         if is_measure is not None or (is_free and _VARIABLE.fullmatch(name)):
-            certain.append(StudyColumn(place, name, bool(is_measure), numbers, scale))
+            certain.append(StudyColumn(place, name, bool(is_measure), numbers, scale, spellings))
         elif is_free and not _PERSONAL.search(name) and max(map(len, cells)) <= _LONGEST_VALUE:
-            plain.append(StudyColumn(place, name, False, numbers))
+            plain.append(StudyColumn(place, name, False, numbers, None, spellings))
     is_study = any(x.place != table.columns.get(SCORE) for x in certain)
     found = certain + plain * is_study
     names = [x.name for x in found]
@@ -87,7 +91,7 @@ def study_details(columns: Sequence[StudyColumn], row: Sequence[str]) -> dict[st
         if _is_missing(cell := _cell(row, column.place)):
             continue
         if not (column.is_measure or column.holds_numbers):
-            variables[column.name] = cell[:200]
+            variables[column.name] = column.spellings.get(folded(cell), cell)[:200]
         elif (number := parse_number(cell)) is None:
             raise InputError(
                 "The column {name} holds numbers, but this cell is text.", name=column.name
