@@ -79,7 +79,7 @@ def test_the_checks_said_to_halve_an_interval_do():
     for seed in range(3):
         before = shares(seed, 300)
         after = shares(seed, 300 + int(before.checks_to_halve))
-        assert (after.high - after.low) / (before.high - before.low) == pytest.approx(0.5, abs=0.1)
+        assert (after.high - after.low) / (before.high - before.low) == pytest.approx(0.5, abs=0.08)
 
 
 def test_only_the_drawn_sample_counts_as_checked(workspace):

@@ -166,10 +166,10 @@ def test_a_name_in_a_zip_with_and_without_the_flag(name, encoding):
 @pytest.mark.skipif(sys.platform != "linux", reason="The caps are Linux's.")
 def test_mutated_files_give_a_result_or_our_own_error_within_caps_on_time_and_memory():
     done = subprocess.run(
-        [sys.executable, "-m", "tests.support.fuzzing", "300"],
+        [sys.executable, "-m", "tests.support.fuzzing", "700"],
         cwd=ROOT,
         capture_output=True,
         text=True,
         check=False,
     )
-    assert (done.returncode, done.stdout.strip()) == (0, "300 files"), done.stderr[-3000:]
+    assert (done.returncode, done.stdout.strip()) == (0, "700 files"), done.stderr[-3000:]

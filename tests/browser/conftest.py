@@ -57,7 +57,7 @@ def page(browser):
     context.on("request", lambda request: asked.append(request.url))
     yield context.new_page()
     context.close()
-    assert [url for url in asked if re.match(r"https?://(?!localhost:|127\.0\.0\.1:)", url)] == []
+    assert [url for url in asked if re.match(r"http(?!://localhost:|://127\.0\.0\.1:)", url)] == []
 
 
 def click(target):
