@@ -158,9 +158,9 @@ def state_in_words(session: Session) -> str:
 def _danger(session: Session) -> tuple[str, int, safety.Cue] | None:
     """The gravest that nobody has asked about, or else the gravest."""
     found = []
+    recent = session.places_of(max(len(session.turns) - _TURNS_OF_DOUBT, 0), len(session.turns))
     for danger in safety.dangers(safety.risk_cues(session)):
         # A doubtful cue that the talk has long left behind would make every later reply about risk.
-        recent = session.places_of(max(len(session.turns) - _TURNS_OF_DOUBT, 0), len(session.turns))
         if any(
             x.is_sure or x.sentence.flag != "open" or x.place in recent for x in danger.standing
         ):
